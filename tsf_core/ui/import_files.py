@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from tsf_core.errors import UserError
-from tsf_core.sources.user.gene_sets import is_gmt
+from tsf_core.sources.user.gmt import is_gmt
 from tsf_core.sources.user.kinds import KINDS
 from tsf_core.sources.user.preview import Preview, likely_kind, preview
 from tsf_core.store.importing.uploads import Upload

@@ -48,7 +48,7 @@ MARK = "(Open Targets "  # in the description of every source that a release gav
 TYPES = (*_DATATYPES.values(), TISSUE_EXPRESSION)
 
 
-def holds_outcome(datasource: str, datatype: str | None = None) -> bool:
+def holds_outcome(datasource: str, datatype: str = "") -> bool:
     """Whether a datasource's score is computed from the clinical stage."""
     key = re.sub(r"[\W_]", "", datasource.lower())
     leaky = ("chembl", "clinicalprecedence", "knowndrug", "knowndrugs")
@@ -64,7 +64,7 @@ def type_of(datatype: str) -> str:
     return _DATATYPES.get(datatype, datatype)
 
 
-def describe(datasource: str, datatype: str | None, as_of: int | None) -> dict[str, str]:
+def describe(datasource: str, datatype: str, as_of: int | None) -> dict[str, str]:
     """A row of `sources`."""
     unknown = (datasource, type_of(datatype or OTHER), "Has an association")
     name, kind, meaning = _DATASOURCES.get(datasource, unknown)

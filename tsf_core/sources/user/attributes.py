@@ -4,7 +4,7 @@ import pandas as pd
 
 from tsf_core.errors import UserError
 from tsf_core.sources.user import columns
-from tsf_core.sources.user.measures import long_form, measures
+from tsf_core.sources.user.measures import long_form, measures, without_outcomes
 from tsf_core.sources.user.numbers import numeric_columns
 from tsf_core.sources.user.table import Table, is_blank
 
@@ -15,19 +15,16 @@ MAX_CATEGORIES = 50
 
 
 def attribute_rows(table: Table) -> dict[str, pd.DataFrame]:
-    cells = measures(table, ATTRIBUTES)
-    if leaks := [header for header in cells if columns.is_outcome(header)]:
-        table.notes.append(f"Left out, as they contain the clinical outcome: {', '.join(leaks)}.")
-    cells = cells.drop(columns=leaks)
+    cells = without_outcomes(table, measures(table, ATTRIBUTES))
     values = numeric_columns(table, cells)
     flags = {header: _flags(cells[header]) for header in cells if header not in values}
     flags = {header: each for header, each in flags.items() if not each.empty}
-    table.used.update([*values.columns, *flags, *leaks])
+    table.used.update([*values.columns, *flags])
     if flags:
         table.notes.append(f"Read as categories, with a flag for each: {', '.join(flags)}.")
 
     values = pd.concat([values, *flags.values()], axis=1)
-    classes = table["target_class"][~is_blank(table["target_class"])]
+    classes = table.known("target_class").dropna()
     if values.columns.empty and classes.empty:
         raise UserError(f"{table.name} has no column of numbers or categories beside the target.")
     blank = values.isna().all(axis=1) & ~values.index.isin(classes.index)

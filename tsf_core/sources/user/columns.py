@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
+
+from tsf_core.sources.open_targets.datasources import holds_outcome
 
 ENSEMBL_ID = r"ENSG[0-9]+"
 
@@ -90,16 +92,16 @@ def header_key(header: str) -> str:
 
 
 def is_outcome(header: str) -> bool:
-    """Whether a column of evidence or attributes would give the clinical outcome away."""
+    """Whether a source or an attribute of this name would give the clinical outcome away."""
     outcomes = {*PHASE["phase"], *STATUS["status"], "maxclinicaltrialphase", "approveddrug"}
-    return header_key(header) in outcomes - {"label", "result", "stage"}
+    return header_key(header) in outcomes - {"label", "result", "stage"} or holds_outcome(header)
 
 
-def one_spelling(labels: pd.Series) -> pd.Series:
-    """Labels that differ only in case, spacing or a full stop, in their commonest spelling."""
+def one_spelling(labels: pd.Series, known: Iterable[str] = ()) -> pd.Series:
+    """Labels that differ only in case, spacing or a full stop: as `known`, else as is commonest."""
     counts = labels.astype("str").value_counts().to_dict()
     spellings = sorted(counts, key=lambda each: (-counts[each], each.isupper(), len(each), each))
-    first: dict[str, str] = {}
+    first = {label_key(each): each for each in known}
     chosen = {each: first.setdefault(label_key(each), each) for each in spellings}
     return labels.astype("str").map(chosen).astype("str")
 

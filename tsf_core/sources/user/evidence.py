@@ -3,13 +3,12 @@
 import pandas as pd
 
 from tsf_core.errors import UserError
-from tsf_core.sources.open_targets.datasources import holds_outcome
 from tsf_core.sources.tables import PAIR
 from tsf_core.sources.user import columns
 from tsf_core.sources.user.files import stem
-from tsf_core.sources.user.measures import long_form, measures
-from tsf_core.sources.user.numbers import numbers, numeric_columns
-from tsf_core.sources.user.table import Table, is_blank
+from tsf_core.sources.user.measures import long_form, measures, without_outcomes
+from tsf_core.sources.user.numbers import numbers, numeric_columns, numeric_field
+from tsf_core.sources.user.table import Table
 
 EVIDENCE = columns.Layout(
     {
@@ -28,24 +27,20 @@ def evidence_rows(table: Table) -> dict[str, pd.DataFrame]:
     cells = measures(table, EVIDENCE)
     is_long = "score" in table or "source" in table or cells.columns.empty
     rows = _long(table, cells) if is_long else _wide(table, cells)
-    types = table["type"].mask(is_blank(table["type"]))
-    return {"evidence": rows.join(types.rename("type"))}
+    return {"evidence": rows.join(table.known("type").rename("type"))}
 
 
 def _long(table: Table, others: pd.DataFrame) -> pd.DataFrame:
     if "source" in table:
-        table.reject(is_blank(table["source"]), "The row has no source.")
+        table.reject_blank("source")
         sources = table["source"]
     else:
         sources = pd.Series(stem(table.name), table.kept, dtype="str")
     for names in (sources, table["type"]):
-        leaks = names.isin(list(filter(_states_outcome, names.unique())))
+        leaks = names.isin(list(filter(columns.is_outcome, names.unique())))
         table.reject(leaks, "'" + names + "' contains the clinical outcome.")
     if "score" in table:
-        texts = table["score"]
-        scores = numbers(table, texts.to_frame(), sign_only=True).iloc[:, 0]
-        table.reject(is_blank(texts), "The row has no score.")
-        table.reject(scores.isna(), "The score '" + texts + "' is not a number.")
+        scores = numeric_field(table, "score", sign_only=True)
         table.reject(scores < 0, "The score is below 0, so it is neither found nor not found.")
     elif numbers(table, others, sign_only=True).notna().any(axis=None):
         raise UserError(
@@ -59,22 +54,16 @@ def _long(table: Table, others: pd.DataFrame) -> pd.DataFrame:
 
 
 def _wide(table: Table, cells: pd.DataFrame) -> pd.DataFrame:
-    if leaks := list(filter(_states_outcome, cells)):
-        table.notes.append(f"Left out, as they contain the clinical outcome: {', '.join(leaks)}.")
-    scores = numeric_columns(table, cells.drop(columns=leaks), sign_only=True)
+    scores = numeric_columns(table, without_outcomes(table, cells), sign_only=True)
     if scores.columns.empty:
         raise UserError(
             f"{table.name} needs a source and a score column, or a column of numbers for each "
             f"source. Its other columns are: {', '.join(cells.columns[:12])}."
         )
-    table.used.update([*scores.columns, *leaks])
+    table.used.update(scores.columns)
     table.reject(scores.isna().all(axis=1), "The row has no score.")
     rows = long_form(scores, "source")
     below = rows.loc[rows["value"] < 0, "source"].astype("str")
     table.flag("The score under '" + below + "' is below 0, so it is unknown.")
     rows = rows[rows["value"] >= 0]
     return pd.DataFrame({"source": rows["source"], "found": rows["value"] > 0})
-
-
-def _states_outcome(name: str) -> bool:
-    return holds_outcome(name) or columns.is_outcome(name)

@@ -10,8 +10,8 @@ from tsf_core.sources.user import columns
 from tsf_core.sources.user.files import stem
 from tsf_core.sources.user.gene_sets import called_sets
 from tsf_core.sources.user.measures import long_form, measures
-from tsf_core.sources.user.numbers import numbers, numeric_columns
-from tsf_core.sources.user.table import Table, is_blank
+from tsf_core.sources.user.numbers import numeric_columns, numeric_field
+from tsf_core.sources.user.table import Table
 
 EXPRESSION = columns.Layout(
     {
@@ -28,7 +28,7 @@ EXPRESSION = columns.Layout(
 _ENOUGH_GENES, _LARGEST_LOG = 1000, 30
 
 
-def expression_rows(table: Table) -> dict[str, pd.DataFrame]:
+def atlas_rows(table: Table) -> dict[str, pd.DataFrame]:
     rows = _long(table) if "tissue" in table and "value" in table else _wide(table)
     if rows["value"].isin([-1, 0, 1]).all():
         table.notes.append("It holds calls (0, 1 or -1), not levels, so it is read as gene sets.")
@@ -40,10 +40,9 @@ def expression_rows(table: Table) -> dict[str, pd.DataFrame]:
 
 
 def _long(table: Table) -> pd.DataFrame:
-    table.reject(is_blank(table["tissue"]), "The row has no tissue.")
-    values = numbers(table, table["value"].to_frame()).iloc[:, 0]
-    table.reject(values.isna(), "The value '" + table["value"] + "' is not a number.")
-    return pd.DataFrame({"tissue": table["tissue"], "value": values[table.kept]})
+    table.reject_blank("tissue")
+    values = numeric_field(table, "value")
+    return pd.DataFrame({"tissue": table["tissue"], "value": values})
 
 
 def _wide(table: Table) -> pd.DataFrame:
@@ -68,17 +67,14 @@ def _by_organ(table: Table, values: pd.DataFrame) -> pd.DataFrame:
         f"GTEx's {values.shape[1] - len(cultured)} tissues are averaged into {len(organs)} organs."
         + (f" Cultured cells are left out: {', '.join(cultured)}." if cultured else "")
     )
-    return pd.DataFrame(
-        {
-            (headers[0] if len(headers) == 1 else organ).replace("_", " "): _typical(
-                values[headers]
-            )
-            for organ, headers in organs.items()
-        }
-    )
+    averages = {}
+    for organ, headers in organs.items():
+        name = headers[0] if len(headers) == 1 else organ
+        averages[name.replace("_", " ")] = _log_scale_mean(values[headers])
+    return pd.DataFrame(averages)
 
 
-def _typical(values: pd.DataFrame) -> pd.Series:
+def _log_scale_mean(values: pd.DataFrame) -> pd.Series:
     if values.min(axis=None) < 0:  # logged already
         return values.mean(axis=1)
     return np.expm1(np.log1p(values).mean(axis=1))

@@ -11,8 +11,10 @@ from tsf_core.sources.tables import PAIR
 from tsf_core.sources.user import attributes, evidence, expression, gene_sets, outcomes
 from tsf_core.sources.user.columns import ENSEMBL_ID, Layout, header_key
 from tsf_core.sources.user.files import File
+from tsf_core.sources.user.gmt import is_gmt, read_gmt
 from tsf_core.sources.user.harmonizome import with_one_header
-from tsf_core.sources.user.table import SURPLUS, ColumnChoices, Table, is_blank, read_table
+from tsf_core.sources.user.reader import ColumnChoices, read_table
+from tsf_core.sources.user.table import SURPLUS, Table, is_blank
 
 Rows = dict[str, pd.DataFrame]  # for each table that a file adds to, indexed by the file's rows
 
@@ -34,8 +36,8 @@ class Kind:
 
     def open(self, file: File, choices: ColumnChoices | None = None) -> Table:
         """The file's cells and what each column was taken for, whether or not that is enough."""
-        if self.layout is gene_sets.GENE_SETS and gene_sets.is_gmt(file):
-            return gene_sets.read_gmt(file)
+        if self.layout is gene_sets.GENE_SETS and is_gmt(file):
+            return read_gmt(file)
         table = read_table(file, self.layout, choices, with_one_header)
         if "target" not in (choices or {}):
             _find_genes(table, self.axes)
@@ -56,10 +58,6 @@ class Kind:
         return rows
 
 
-def _snapshot_rows(table: Table) -> Rows:
-    return {"snapshot": outcomes.outcome_rows(table)["outcomes"]}
-
-
 KINDS = {
     "outcomes": Kind("Clinical outcomes", outcomes.OUTCOMES, outcomes.outcome_rows, "outcomes.csv"),
     "evidence": Kind("Evidence", evidence.EVIDENCE, evidence.evidence_rows, "evidence.csv"),
@@ -68,10 +66,10 @@ KINDS = {
     ),
     "labels": Kind("Target labels", outcomes.LABELS, outcomes.label_rows, "labels.csv"),
     "expression": Kind(
-        "Expression", expression.EXPRESSION, expression.expression_rows, "expression.csv"
+        "Expression", expression.EXPRESSION, expression.atlas_rows, "expression.csv"
     ),
     "gene-sets": Kind("Gene sets", gene_sets.GENE_SETS, gene_sets.gene_set_rows, "gene-sets.gmt"),
-    "snapshot": Kind("Earlier outcomes", outcomes.OUTCOMES, _snapshot_rows, "snapshot.csv"),
+    "snapshot": Kind("Earlier outcomes", outcomes.OUTCOMES, outcomes.snapshot_rows, "snapshot.csv"),
 }
 
 

@@ -5,15 +5,15 @@ import re
 import numpy as np
 import pandas as pd
 
-from tsf_core.sources.user.columns import REMARKS, TARGET, Layout, header_key
+from tsf_core.sources.user.columns import REMARKS, TARGET, Layout, header_key, is_outcome
 from tsf_core.sources.user.table import Table
 
-_LABELS = {*REMARKS, "name", "description", "id", "row", "index", "pmid", "reference", "year"}
+_NOT_MEASURES = {*REMARKS, "name", "description", "id", "row", "index", "pmid", "reference", "year"}
 
 
 def measures(table: Table, layout: Layout) -> pd.DataFrame:
     """The columns that are neither a field, nor a further name or id, nor row numbers."""
-    names = _LABELS.union(*TARGET.values(), *layout.fields.values())
+    names = _NOT_MEASURES.union(*TARGET.values(), *layout.fields.values())
     return table.others[
         [
             header
@@ -22,6 +22,14 @@ def measures(table: Table, layout: Layout) -> pd.DataFrame:
             and not re.fullmatch(r"Column \d+|Unnamed: \d+", header)
         ]
     ]
+
+
+def without_outcomes(table: Table, cells: pd.DataFrame) -> pd.DataFrame:
+    """`cells` without the columns that would give the clinical outcome away."""
+    if leaks := list(filter(is_outcome, cells)):
+        table.notes.append(f"Left out, as they contain the clinical outcome: {', '.join(leaks)}.")
+        table.used.update(leaks)
+    return cells.drop(columns=leaks)
 
 
 def long_form(values: pd.DataFrame, label: str) -> pd.DataFrame:

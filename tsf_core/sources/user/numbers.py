@@ -26,11 +26,11 @@ def numbers(table: Table, cells: pd.DataFrame, *, sign_only: bool = False) -> pd
     if cells.empty:
         return cells.astype(float)
     texts = pd.concat([column for _, column in cells.items()], ignore_index=True)
-    odd = ~texts.str.fullmatch(_PLAIN)
-    odd[odd] = ~is_blank(texts[odd])
+    unusual = ~texts.str.fullmatch(_PLAIN)
+    unusual[unusual] = ~is_blank(texts[unusual])
     percent = texts.str.endswith("%")
-    if odd.any():
-        texts[odd] = _without_ornament(texts[odd])
+    if unusual.any():
+        texts[unusual] = _without_ornament(texts[unusual])
         texts, unclear = _with_decimal_points(texts)
         if unclear.any() and not sign_only:
             column, row = divmod(int(unclear.idxmax()), len(cells))
@@ -42,6 +42,14 @@ def numbers(table: Table, cells: pd.DataFrame, *, sign_only: bool = False) -> pd
     values = texts.where(texts.str.fullmatch(_PLAIN)).astype("float64[pyarrow]").astype(float)
     values = values.mask(percent, values / 100).where(values.abs() <= _LARGEST)
     return pd.DataFrame(values.to_numpy().reshape(cells.shape[::-1]).T, cells.index, cells.columns)
+
+
+def numeric_field(table: Table, name: str, *, sign_only: bool = False) -> pd.Series:
+    """A field's numbers. The rows that have none are rejected."""
+    table.reject_blank(name)
+    values = numbers(table, table[name].to_frame(), sign_only=sign_only).iloc[:, 0]
+    table.reject(values.isna(), f"The {name} '" + table[name] + "' is not a number.")
+    return values.dropna()
 
 
 def numeric_columns(table: Table, cells: pd.DataFrame, *, sign_only: bool = False) -> pd.DataFrame:
@@ -59,6 +67,7 @@ def numeric_columns(table: Table, cells: pd.DataFrame, *, sign_only: bool = Fals
 
 
 def _without_ornament(texts: pd.Series) -> pd.Series:
+    """Only a sign, digits, points and commas are left of a number."""
     texts = texts.str.normalize("NFKC").str.lower().replace(_TRUTH).str.replace("−", "-")
     spaced = texts.str.fullmatch(rf"{_LEAD}(?:[ '’][0-9]{{3}})+(?:[.,][0-9]+)?")
     return texts.mask(spaced, texts.str.replace("[ '’]", "", regex=True)).str.rstrip(" %")

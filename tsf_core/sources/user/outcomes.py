@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tsf_core.errors import UserError
-from tsf_core.sources.tables import ACTIVE, FAILED, LAUNCHED, PAIR, PRECLINICAL, best_outcomes
+from tsf_core.sources.tables import ACTIVE, LAUNCHED, PAIR
 from tsf_core.sources.user import columns
 from tsf_core.sources.user.files import stem
 from tsf_core.sources.user.stages import AFTER_LAUNCH, phase_of, plain, status_of
@@ -51,11 +51,15 @@ def outcome_rows(table: Table) -> dict[str, pd.DataFrame]:
     return {
         "outcomes": rows.assign(
             phase=rows["phase"].where(rows["phase"] < AFTER_LAUNCH),
-            drug=table["drug"].str.casefold().mask(is_blank(table["drug"])),
+            drug=table.known("drug").str.casefold(),
             listed_targets=table.row_numbers.groupby(table.row_numbers).transform("size"),
             launch_year=years.astype(float).where(rows["status"] == LAUNCHED),
         )
     }
+
+
+def snapshot_rows(table: Table) -> dict[str, pd.DataFrame]:
+    return {"snapshot": outcome_rows(table)["outcomes"]}
 
 
 def label_rows(table: Table) -> dict[str, pd.DataFrame]:
@@ -65,29 +69,8 @@ def label_rows(table: Table) -> dict[str, pd.DataFrame]:
     return {"target_labels": labels}
 
 
-def roll_up(rows: pd.DataFrame) -> pd.DataFrame:
-    """Rows of `outcomes` from keyed rows for drugs."""
-    by_drug = rows.groupby("drug")
-    one_target = by_drug["target"].transform("nunique").eq(1)
-    one_target &= by_drug["listed_targets"].transform("max").eq(1)  # some may not have matched
-    clinical = rows[rows["phase"] != PRECLINICAL]
-    drugs = clinical.dropna(subset="drug").groupby(PAIR)["drug"].nunique().rename("drugs")
-    selective = by_paper_rule(rows[one_target]).set_index(PAIR).add_prefix("selective_")
-    first_launch = rows.groupby(PAIR)["launch_year"].min()
-    pairs = by_paper_rule(rows)
-    return pairs.join(drugs, on=PAIR).join(first_launch, on=PAIR).join(selective, on=PAIR)
-
-
-def by_paper_rule(rows: pd.DataFrame) -> pd.DataFrame:
-    """Yao et al. 2019: a pair succeeded if any drug did, else failed if any failed in a trial."""
-    failed_in_clinic = (rows["status"] == FAILED) & (rows["phase"] != PRECLINICAL)
-    settled = failed_in_clinic | (rows["status"] == LAUNCHED)
-    pair_settled = settled.groupby([rows[key] for key in PAIR]).transform("any")
-    return best_outcomes(rows.loc[settled | ~pair_settled, [*PAIR, "status", "phase"]])
-
-
 def _statuses(table: Table) -> pd.DataFrame:
-    table.reject(is_blank(table["status"]), "The row has no status.")
+    table.reject_blank("status")
     words = table["status"]
     unsettled = words.isin([word for word in words.unique() if plain(word) in _UNSETTLED])
     table.reject(unsettled, "'" + words + "' does not say whether the drug launched or failed.")

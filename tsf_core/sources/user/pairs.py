@@ -10,14 +10,15 @@ from tsf_core.sources.tables import PAIR
 from tsf_core.sources.user import columns
 from tsf_core.sources.user.files import File
 from tsf_core.sources.user.grid import HEADER_WITHIN, SEPARATORS, grid_of
+from tsf_core.sources.user.reader import read_table, table_of
 from tsf_core.sources.user.stages import AFTER_LAUNCH, phase_of
-from tsf_core.sources.user.table import SURPLUS, Table, is_blank, read_table, table_of
+from tsf_core.sources.user.table import SURPLUS, Table, is_blank
 
 _REMARKS = {"note": columns.REMARKS, "decision": ("decision",)}
 LAYOUT = columns.Layout(
     {**columns.TARGET, **columns.INDICATION, **columns.PHASE, **_REMARKS}, needs=tuple(PAIR)
 )
-_PLAIN = [*PAIR, "phase"]
+_USUAL_ORDER = [*PAIR, "phase"]
 _PASTED = "The pasted text"
 
 
@@ -48,7 +49,7 @@ def parse_pairs(text: str) -> pd.DataFrame:
         _around_commas(row) if separators[number - 1] == "," else [*row, "", ""][:3]
         for number, *row in grid.itertuples()
     ]
-    return _checked(pd.DataFrame(rows, columns=_PLAIN, dtype="str").assign(problem=""))
+    return _checked(pd.DataFrame(rows, columns=_USUAL_ORDER, dtype="str").assign(problem=""))
 
 
 def _fields(table: Table) -> pd.DataFrame:
@@ -57,10 +58,10 @@ def _fields(table: Table) -> pd.DataFrame:
         | {name: table[name] for name in ("phase", *_REMARKS) if name in table or name == "phase"}
     ).assign(problem="")
     headers = list(table.cells.columns)
-    is_plain = headers == [table.columns.get(name) for name in _PLAIN[: len(headers)]]
+    in_usual_order = headers == [table.columns.get(name) for name in _USUAL_ORDER[: len(headers)]]
     for row, *surplus in table.surplus.itertuples():
-        if is_plain:
-            pairs.loc[row, _PLAIN] = _around_commas([*table.cells.loc[row], *surplus])
+        if in_usual_order:
+            pairs.loc[row, _USUAL_ORDER] = _around_commas([*table.cells.loc[row], *surplus])
         else:
             pairs.loc[row, "problem"] = SURPLUS
     return pairs

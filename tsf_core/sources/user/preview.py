@@ -7,7 +7,7 @@ import pandas as pd
 from tsf_core.sources.user.columns import header_key
 from tsf_core.sources.user.expression import EXPRESSION
 from tsf_core.sources.user.files import File, file_name
-from tsf_core.sources.user.gene_sets import is_gmt
+from tsf_core.sources.user.gmt import is_gmt
 from tsf_core.sources.user.kinds import KINDS
 
 SHOWN = 5  # rows

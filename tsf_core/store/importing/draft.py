@@ -82,7 +82,7 @@ class Draft:
         keys = sources.loc[sources["name"].map(label_key) == label_key(name), "source"]
         return int(keys.iloc[0]) if len(keys) else None
 
-    def add_source(self, name: str, type: str | None, description: str) -> int:
+    def add_source(self, name: str, type: str, description: str) -> int:
         key = len(self["sources"])
         row = {"source": key, "name": name, "type": type or OTHER, "description": description}
         self.append("sources", pd.DataFrame([row]))

@@ -7,9 +7,9 @@ import pandas as pd
 from tsf_core.sources.expression import expression_rows, mean_and_sd
 from tsf_core.sources.open_targets.datasources import TYPES, type_of
 from tsf_core.sources.tables import ACTIVE, FAILED, PAIR
-from tsf_core.sources.user.columns import label_key, one_spelling
-from tsf_core.sources.user.outcomes import by_paper_rule, roll_up
+from tsf_core.sources.user.columns import one_spelling
 from tsf_core.store.importing.draft import Draft
+from tsf_core.store.importing.roll_up import by_paper_rule, roll_up
 
 _AMENDED = ", with imported rows"
 
@@ -46,13 +46,12 @@ def snapshot(draft: Draft, rows: pd.DataFrame) -> list[str]:
 
 def evidence(draft: Draft, rows: pd.DataFrame) -> list[str]:
     rows = rows.assign(source=one_spelling(rows["source"]))
-    known_types = {label_key(each): each for each in (*TYPES, *draft["sources"]["type"])}
+    types = rows.groupby("source")["type"].first().map(type_of, na_action="ignore")
     keys, notes = {}, []
-    for name, kind in rows.groupby("source")["type"].first().items():
+    for name, kind in one_spelling(types, (*TYPES, *draft["sources"]["type"])).fillna("").items():
         if (key := draft.source_key(name)) is not None:
             notes.append(f"The rows of {name} are added to the source of that name.")
         else:
-            kind = known_types.get(label_key(kind), type_of(kind)) if pd.notna(kind) else None
             key = draft.add_source(name, kind, "Listed in an imported file")
         keys[name] = key
     cells = rows.assign(source=rows["source"].map(keys).astype("int32"))
@@ -66,9 +65,7 @@ def evidence(draft: Draft, rows: pd.DataFrame) -> list[str]:
 
 
 def attributes(draft: Draft, rows: pd.DataFrame) -> list[str]:
-    known = {label_key(name): name for name in draft["attributes"]["attribute"].unique()}
-    names = one_spelling(rows["attribute"])
-    names = names.map({name: known.get(label_key(name), name) for name in names.unique()})
+    names = one_spelling(rows["attribute"], draft["attributes"]["attribute"].unique())
     values = rows.assign(attribute=names).groupby(["target", "attribute"])["value"]
     replaced = draft.overlay("attributes", values.mean().reset_index(), ["target", "attribute"])
     notes = [f"Attribute values that replace the base's: {replaced:,}."] if replaced else []
@@ -79,9 +76,8 @@ def attributes(draft: Draft, rows: pd.DataFrame) -> list[str]:
 
 def classes(draft: Draft, rows: pd.DataFrame) -> list[str]:
     targets = draft["targets"]
-    known = {label_key(name): name for name in targets["target_class"].dropna().unique()}
     given = rows.groupby("target")["target_class"].min()
-    given = given.map(lambda name: known.get(label_key(name), name))
+    given = one_spelling(given, targets["target_class"].dropna().unique())
     before = targets["target_class"].astype("str")
     draft["targets"] = targets.assign(target_class=targets["target"].map(given).fillna(before))
     return [f"Targets given a class: {len(given):,}."]

@@ -6,8 +6,8 @@ import pandas as pd
 
 from tsf_core.names.spelling import indication_key, target_key
 from tsf_core.sources.tables import CANCER, NON_CANCER, alias_rows
-from tsf_core.sources.user.columns import ENSEMBL_ID, one_spelling
-from tsf_core.sources.user.table import Table, is_blank
+from tsf_core.sources.user.columns import ABOUT_INDICATION, ENSEMBL_ID, one_spelling
+from tsf_core.sources.user.table import Table
 from tsf_core.store.importing.draft import Draft
 
 _SAYS_CANCER = r"(?i)(?:cancer|oncology|true|yes|y|1)$"
@@ -39,8 +39,7 @@ def add_targets(draft: Draft, spelled: pd.DataFrame) -> None:
 
 def add_indications(draft: Draft, spelled: pd.DataFrame, file: Table) -> None:
     """`spelled` is indexed by a row of `file` that has the spelling."""
-    scope, area = file["scope"], file["area"]
-    said = pd.DataFrame({"scope": scope.mask(is_blank(scope)), "area": area.mask(is_blank(area))})
+    said = pd.DataFrame({name: file.known(name) for name in ABOUT_INDICATION})
     said = said.groupby([file["indication"], file["indication_id"]]).transform("first")
     spelled, table = _numbered(
         draft, "indication", _with_identity(spelled.join(said), indication_key)

@@ -1,4 +1,4 @@
-"""Add an Open Targets release to a draft. An empty draft takes its targets and diseases too."""
+"""Add an Open Targets release to a draft."""
 
 from pathlib import Path
 
@@ -6,37 +6,30 @@ import pandas as pd
 
 from tsf_core.errors import UserError
 from tsf_core.progress import Progress
-from tsf_core.sources.open_targets import associations, datasources, targets
-from tsf_core.sources.open_targets.diseases import BY_NAME, BY_REFERENCE, Diseases
+from tsf_core.sources.open_targets import associations, datasources
 from tsf_core.sources.open_targets.release import Release, opened
-from tsf_core.sources.tables import alias_rows
-from tsf_core.sources.user.measures import long_form
-from tsf_core.store.importing import merging
 from tsf_core.store.importing.draft import Draft
-from tsf_core.store.importing.matching import UNKNOWN
-from tsf_core.store.importing.report import Report, Unmatched
-
-_NO_ROWS = pd.Series(index=pd.Index([], dtype="str"), dtype=int)
-_LAST_RANK = 4
+from tsf_core.store.importing.open_targets_names import NO_IDS, match_diseases, match_targets
+from tsf_core.store.importing.report import Report
 
 
 def add_release(draft: Draft, folder: Path, as_of: int | None, progress: Progress) -> Report:
     with opened(folder) as release:
         report = Report(f"Open Targets {release.version or ''}".strip(), "Associations")
         _check_folders(draft, release, report)
-        by_target = by_disease = _NO_ROWS
+        by_target = by_disease = NO_IDS
         if "association" in release:
             progress(0, "Counting associations")
             release.score_associations(as_of)
             sources = _usable_sources(release, as_of, report)
             by_target, by_disease = associations.rows_by_id(release, sources)
         progress(0.3, "Reading targets")
-        target_keys = _target_keys(draft, release, by_target, report)
+        target_keys = match_targets(draft, release, by_target, report)
         progress(0.45, "Reading diseases")
-        disease_keys = _disease_keys(draft, release, by_disease, report)
+        disease_keys = match_diseases(draft, release, by_disease, report)
         if "association" in release:
             progress(0.6, "Reading associations")
-            sources = _with_keys(draft, sources, as_of, report)
+            sources = _add_sources(draft, sources, as_of, report)
             cells, report.used = associations.cells(release, sources, target_keys, disease_keys)
             draft.append("evidence", cells)
     draft.credit(
@@ -51,9 +44,9 @@ def add_release(draft: Draft, folder: Path, as_of: int | None, progress: Progres
 
 
 def _check_folders(draft: Draft, release: Release, report: Report) -> None:
-    needed = ["target", "disease"] if draft["targets"].empty else []
-    for view in [*needed, "disease"] if "association" in release else needed:
-        if view not in release:
+    no_base = draft["targets"].empty
+    for view, needed in (("target", no_base), ("disease", no_base or "association" in release)):
+        if needed and view not in release:
             raise UserError(f"The release has no {view} folder. Download it beside the others.")
     if "target" not in release:
         report.notes.append("There is no target folder, so no attributes were read.")
@@ -69,13 +62,8 @@ def _usable_sources(release: Release, as_of: int | None, report: Report) -> pd.D
     sources = associations.datasources(release)
     sources["datatype"] = sources["datatype"].astype("str").fillna("")
     report.rows = int(sources["rows"].sum())
-    leaks = sources.index.isin(
-        [
-            row.Index
-            for row in sources.itertuples()
-            if datasources.holds_outcome(row.datasource, row.datatype)
-        ]
-    )
+    leaks = sources["datasource"].combine(sources["datatype"], datasources.holds_outcome)
+    leaks = leaks.astype(bool)
     left_out = [f"{row.datasource} ({row.rows:,} rows), " for row in sources[leaks].itertuples()]
     report.notes.append(
         f"Left out, as they contain the clinical outcome: {''.join(left_out)}overall and datatype "
@@ -96,7 +84,7 @@ def _usable_sources(release: Release, as_of: int | None, report: Report) -> pd.D
     return sources
 
 
-def _with_keys(
+def _add_sources(
     draft: Draft, sources: pd.DataFrame, as_of: int | None, report: Report
 ) -> pd.DataFrame:
     """A release replaces whatever an earlier one gave, or later evidence would outlive a freeze."""
@@ -115,88 +103,3 @@ def _with_keys(
         )
     report.notes.append(f"Sources: {', '.join(row['name'] for row in rows) or 'none'}.")
     return sources.assign(source=pd.array([draft.add_source(**row) for row in rows], dtype=int))
-
-
-def _target_keys(draft: Draft, release: Release, rows: pd.Series, report: Report) -> pd.Series:
-    """Each Ensembl id's key: by that id, else by an official symbol, but never by a synonym."""
-    genes = targets.genes(release) if "target" in release else pd.DataFrame(columns=["symbol"])
-    if draft["targets"].empty:
-        keys = _adopt_targets(draft, release, genes[genes["coding"] | genes.index.isin(rows.index)])
-    else:
-        ids = genes.index.union(rows.index).to_series().astype("str")
-        by_id = draft.names("target").resolve(ids).dropna()
-        official = draft["targets"].drop_duplicates("symbol").set_index("symbol")["target"]
-        by_symbol = genes["symbol"].drop(by_id.index, errors="ignore").map(official).dropna()
-        keys = pd.concat([by_id, by_symbol]).astype(int)
-    _report_lost("target", rows, keys, genes["symbol"], report)
-    if "target" in release:
-        own = keys[keys.index.isin(genes.index)].drop_duplicates()
-        values = long_form(targets.attributes(release), "attribute")
-        values = values.join(own.rename("target"), how="inner")
-        report.notes += merging.attributes(draft, values) if len(values) else []
-        table = draft["targets"]
-        theirs = table["target"].map(genes["target_class"][own.index].set_axis(own))
-        ours = table["target_class"].mask(table["target_class"] == targets.OTHER_CLASS)
-        draft["targets"] = table.assign(
-            target_class=ours.fillna(theirs).fillna(table["target_class"])
-        )
-        report.notes.append(f"Targets matched: {len(own):,} of {len(genes):,}.")
-    return keys
-
-
-def _adopt_targets(draft: Draft, release: Release, genes: pd.DataFrame) -> pd.Series:
-    keys = pd.Series(range(len(genes)), genes.index)
-    shared = genes["symbol"].duplicated(keep=False)
-    symbols = genes["symbol"].mask(shared, genes["symbol"] + " (" + genes.index + ")")
-    draft.append("targets", genes.assign(target=keys, symbol=symbols, ensembl_id=genes.index))
-    shown = alias_rows("target", symbols[shared].set_axis(keys[shared]))
-    draft.append("aliases", pd.concat([targets.aliases(release, genes, keys), shown]))
-    members = (
-        targets.pathways(release).to_frame("gene_set").join(keys.rename("target"), how="inner")
-    )
-    draft.append("gene_sets", members.assign(collection="Reactome pathways"))
-    return keys
-
-
-def _disease_keys(draft: Draft, release: Release, rows: pd.Series, report: Report) -> pd.Series:
-    """The keys of each disease id, retired ones included."""
-    if "disease" not in release:
-        return _NO_ROWS
-    diseases, is_new = Diseases(release), draft["indications"].empty
-    if is_new:
-        indications, found = diseases.vocabulary()
-        draft.append("indications", indications)
-        draft.append("aliases", diseases.aliases(indications, found["indication"]))
-        draft.append("tree", diseases.tree(found["indication"]))
-    else:
-        found = diseases.matched(draft["indications"], draft.names("indication"))
-    keys = diseases.ids().to_frame("known_as").join(found, how="inner")
-    keys = keys.set_index("known_as")["indication"]
-    strays = rows.index.difference(diseases.ids()).to_series()
-    keys = pd.concat([keys, draft.names("indication").resolve(strays).dropna()]).astype(int)
-    if not is_new:
-        ids = pd.Series(keys.index, keys.array)
-        ids = ids[~draft.names("indication").knows(ids).to_numpy()]
-        draft.append("aliases", alias_rows("indication", ids).assign(rank=_LAST_RANK))
-
-    how = found["how"].groupby(level=0).first().value_counts()
-    rest = "have no MeSH heading and stand alone" if is_new else "are lost"
-    report.notes.append(
-        f"Of {len(diseases.names):,} diseases, {how.get(BY_REFERENCE, 0):,} match {BY_REFERENCE}, "
-        f"{how.get(BY_NAME, 0):,} {BY_NAME}, and {len(diseases.names) - how.sum():,} {rest}."
-    )
-    _report_lost("indication", rows, keys, diseases.names, report)
-    return keys
-
-
-def _report_lost(
-    kind: str, rows: pd.Series, keys: pd.Series, names: pd.Series, report: Report
-) -> None:
-    lost = rows[rows.index.difference(keys.index)].sort_values(ascending=False, kind="stable")
-    named = names[names.index.intersection(lost.index)].to_dict()
-    report.unmatched += [
-        Unmatched(kind, f"{named[id_]} ({id_})" if id_ in named else id_, count, UNKNOWN)
-        for id_, count in lost.items()
-    ]
-    if len(lost):
-        report.notes.append(f"Rows lost with {len(lost):,} unmatched {kind}s: {lost.sum():,}.")

@@ -11,7 +11,8 @@ from tsf_core.progress import Progress
 from tsf_core.sources.user.columns import header_key
 from tsf_core.sources.user.files import File, file_name, stem
 from tsf_core.sources.user.kinds import KINDS, Kind, Rows
-from tsf_core.sources.user.table import ColumnChoices, Table
+from tsf_core.sources.user.reader import ColumnChoices
+from tsf_core.sources.user.table import Table
 from tsf_core.store.importing.matching import Matcher
 from tsf_core.store.importing.report import Report
 
