@@ -25,6 +25,16 @@ def test_areas_match_scikit_learn_with_ties_and_weights(seed, distinct):
         )
 
 
+def test_each_row_of_scores_gets_its_own_areas():
+    rng = np.random.default_rng(0)
+    labels, scores = rng.random(80) < 0.7, rng.integers(0, 6, (5, 80))
+    found = statistics.areas_by_row(labels, scores)
+    assert found.auroc == pytest.approx([metrics.roc_auc_score(labels, row) for row in scores])
+    assert found.auprc == pytest.approx(
+        [metrics.average_precision_score(labels, row) for row in scores]
+    )
+
+
 def test_accuracy_is_undefined_with_one_kind_of_outcome():
     found = statistics.areas([False] * 5, range(5))
     assert np.isnan([found.auroc, found.auprc]).all()
@@ -38,6 +48,23 @@ def test_a_tie_at_the_edge_of_the_top_counts_in_proportion():
 def test_wilson_matches_scipy(successes, trials):
     expected = stats.binomtest(successes, trials).proportion_ci(method="wilson")
     assert statistics.wilson(successes, trials) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(("hits", "drawn"), [(0, 10), (6, 12), (11, 10), (72, 300)])
+def test_the_hypergeometric_tail_matches_scipy(hits, drawn):
+    expected = stats.hypergeom.sf(hits - 1, 331, 72, drawn)
+    assert statistics.hypergeometric_tail(hits, drawn, 72, 331) == pytest.approx(expected)
+
+
+def test_the_kernel_density_matches_scipy():
+    sample, points = np.random.default_rng(0).gamma(2, size=200), np.linspace(-1, 9, 30)
+    expected = stats.gaussian_kde(sample, "silverman")(points)
+    assert statistics.kernel_density(sample, points) == pytest.approx(expected)
+
+
+@pytest.mark.filterwarnings("error")
+def test_extreme_log_odds_give_certainty():
+    assert statistics.expit([-np.inf, -1000, 0, 1000, np.inf]).tolist() == [0, 0, 0.5, 1, 1]
 
 
 def test_logistic_fit_matches_scikit_learn():

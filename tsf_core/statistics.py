@@ -1,5 +1,6 @@
-"""Ranking metrics and small fits in plain NumPy: quick to import, and quick to bootstrap."""
+"""Metrics, tests and small fits in plain NumPy, because importing scipy.stats takes 0.5 s."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 BOOTSTRAPS = 1000
+_MAX_STEPS, _TOLERANCE = 100, 1e-7  # of Newton's method
 
 
 def logit(probability: ArrayLike) -> np.ndarray:
@@ -15,7 +17,8 @@ def logit(probability: ArrayLike) -> np.ndarray:
 
 
 def expit(log_odds: ArrayLike) -> np.ndarray:
-    return np.exp(-np.logaddexp(0, np.negative(log_odds, dtype=float)))
+    with np.errstate(over="ignore"):  # infinite odds against give 0, which is right
+        return 1 / (1 + np.exp(np.negative(log_odds, dtype=float)))
 
 
 def stratified(labels: pd.Series, count: int, seed: int) -> pd.Series:
@@ -32,7 +35,7 @@ def grouped(groups: pd.Series, count: int, seed: int) -> pd.Series:
     return pd.Series(fold[codes], index=groups.index)
 
 
-def _counts_above(
+def counts_above(
     labels: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each distinct score, falling, with the positives and negatives at or above it."""
@@ -54,7 +57,7 @@ class Areas:
 
 def areas(labels: ArrayLike, scores: ArrayLike, weights: np.ndarray | None = None) -> Areas:
     """AUROC and AUPRC; one of each for every row of `weights`, if given."""
-    _, hits, misses = _counts_above(np.asarray(labels, bool), np.asarray(scores, float), weights)
+    _, hits, misses = counts_above(np.asarray(labels, bool), np.asarray(scores, float), weights)
     new_hits, new_misses = np.diff(hits, prepend=0), np.diff(misses, prepend=0)
     positives, negatives = new_hits.sum(axis=-1), new_misses.sum(axis=-1)
     positives = np.where(positives * negatives > 0, positives, np.nan)
@@ -62,9 +65,15 @@ def areas(labels: ArrayLike, scores: ArrayLike, weights: np.ndarray | None = Non
     return Areas(auroc, (new_hits * hits / np.maximum(hits + misses, 1)).sum(axis=-1) / positives)
 
 
+def areas_by_row(labels: ArrayLike, scores: np.ndarray) -> Areas:
+    """AUROC and AUPRC for each row of `scores`."""
+    rows = [areas(labels, row) for row in scores]
+    return Areas(np.array([row.auroc for row in rows]), np.array([row.auprc for row in rows]))
+
+
 def curves(labels: ArrayLike, scores: ArrayLike) -> pd.DataFrame:
     """The ROC and precision-recall curves: a row for each `threshold`, falling."""
-    thresholds, hits, misses = _counts_above(np.asarray(labels, bool), np.asarray(scores, float))
+    thresholds, hits, misses = counts_above(np.asarray(labels, bool), np.asarray(scores, float))
     return pd.DataFrame(
         {
             "threshold": thresholds,
@@ -78,7 +87,7 @@ def curves(labels: ArrayLike, scores: ArrayLike) -> pd.DataFrame:
 
 def hits_in_top(labels: ArrayLike, scores: ArrayLike, count: int) -> float:
     """Positives among the `count` best scores. A tie at the edge counts in proportion."""
-    _, hits, misses = _counts_above(np.asarray(labels, bool), np.asarray(scores, float))
+    _, hits, misses = counts_above(np.asarray(labels, bool), np.asarray(scores, float))
     return float(np.interp(count, [0, *(hits + misses)], [0, *hits]))
 
 
@@ -105,13 +114,57 @@ def wilson(successes: ArrayLike, trials: ArrayLike) -> tuple[np.ndarray, np.ndar
     return np.maximum(centre - half, 0), np.minimum(centre + half, 1)
 
 
+def hypergeometric_tail(hits: int, drawn: int, marked: int, total: int) -> float:
+    """The chance of `hits` or more of the `marked` items among those `drawn` from `total`."""
+    ways = sum(
+        math.comb(marked, count) * math.comb(total - marked, drawn - count)
+        for count in range(hits, min(drawn, marked) + 1)
+    )
+    return ways / math.comb(total, drawn)
+
+
+def kernel_density(sample: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The Gaussian kernel density of `sample` at `points`, with Silverman's bandwidth."""
+    width = sample.std(ddof=1) * (0.75 * len(sample)) ** -0.2
+    bumps = np.exp(-(((points[:, None] - sample) / width) ** 2) / 2)
+    return bumps.mean(axis=1) / (width * math.sqrt(2 * math.pi))
+
+
 def logistic_fit(features: np.ndarray, labels: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """Coefficients and their covariance. A faint ridge keeps separable data finite."""
-    ridge = 0.01 * np.eye(features.shape[1])
-    coefficients = np.zeros(features.shape[1])
-    for _ in range(25):
-        fitted = expit(features @ coefficients)
-        curvature = features.T * (fitted * (1 - fitted)) @ features + ridge
-        slope = features.T @ (np.asarray(labels, float) - fitted) - ridge @ coefficients
-        coefficients += np.linalg.solve(curvature, slope)
+    ridge = np.full(features.shape[1], 0.01)
+    [coefficients] = logistic_fits(features, labels, np.ones((1, len(features))), ridge)
+    fitted = expit(features @ coefficients)
+    curvature = features.T * (fitted * (1 - fitted)) @ features + np.diag(ridge)
     return coefficients, np.linalg.inv(curvature)
+
+
+def logistic_fits(
+    features: np.ndarray, labels: ArrayLike, weights: np.ndarray, ridge: np.ndarray
+) -> np.ndarray:
+    """A row of coefficients for each row of `weights`, by Newton's method on all fits at once.
+
+    `ridge` is each coefficient's L2 penalty. For an intercept, give `features` a column of ones.
+    """
+    outcomes, (rows, width) = np.asarray(labels, float), features.shape
+    products = (features[:, :, None] * features[:, None]).reshape(rows, width**2)
+
+    def loss(coefficients: np.ndarray) -> np.ndarray:
+        wrong = (1 - 2 * outcomes) * (coefficients @ features.T)
+        errors = np.maximum(wrong, 0) + np.log1p(np.exp(-np.abs(wrong)))  # logaddexp, but quicker
+        return (weights * errors).sum(axis=1) + coefficients**2 @ ridge / 2
+
+    coefficients = np.zeros((len(weights), width))
+    current = loss(coefficients)
+    for _ in range(_MAX_STEPS):
+        fitted = expit(coefficients @ features.T)
+        slope = (weights * (fitted - outcomes)) @ features + ridge * coefficients
+        curvature = ((weights * fitted * (1 - fitted)) @ products).reshape(-1, width, width)
+        step = np.linalg.solve(curvature + np.diag(ridge), slope[..., None])[..., 0]
+        if (step * slope).sum(axis=1).max() < _TOLERANCE:
+            return coefficients - step
+        # The step can overshoot where a feature nearly separates the outcomes.
+        while (worse := (trial := loss(coefficients - step)) > current + _TOLERANCE).any():
+            step[worse] /= 2
+        coefficients, current = coefficients - step, trial
+    return coefficients
