@@ -5,7 +5,7 @@ from tsf_core.omics.labels import describe_labels, label_names
 from tsf_core.ui import frame
 from tsf_core.ui.expression_classifier import classifier_tab
 from tsf_core.ui.expression_decisions import compare_tab, flagged_tab
-from tsf_core.ui.expression_map import finding_tab, heatmap_tab
+from tsf_core.ui.expression_heatmap import finding_tab, heatmap_tab
 from tsf_core.ui.expression_screen import screen_tab
 from tsf_core.ui.pickers import lazy_tabs, pick_one
 from tsf_core.ui.text import plain

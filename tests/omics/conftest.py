@@ -62,6 +62,6 @@ def run_of():
     def run_of(scores, succeeded):
         settings = {"scores": float(scores.sum())}
         genes = pd.RangeIndex(scores.shape[1])
-        return Run(False, "a test", settings, Labels("Test", pd.Series(succeeded)), genes, scores)
+        return Run("a test", settings, Labels("Test", pd.Series(succeeded)), genes, scores)
 
     return run_of

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from io import StringIO
 
 import pandas as pd
@@ -43,3 +45,20 @@ def test_decisions_say_whose_scores_they_use(expression):
 def test_an_unknown_name_is_refused(expression, option, cause):
     with pytest.raises(UserError, match=cause):
         expression(option, "nothing")
+
+
+def test_reading_saved_results_loads_neither_numba_nor_scipy(expression):
+    commands = [
+        ["--repeats", "1", "--show", table]
+        for table in ("statistics", "flagged", "pairs", "finding")
+    ]
+    for options in commands:
+        expression(*options)
+    script = f"""
+import sys
+from tsf_core.cli import app
+for options in {commands}:
+    app(["expression", "--dataset", "planted", *options], standalone_mode=False)
+assert not {{"numba", "scipy"}} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -7,7 +7,7 @@ from tsf_core.omics.design import Design
 from tsf_core.omics.labels import label_sets
 from tsf_core.omics.nested import NestedStudy
 from tsf_core.omics.pairs import BINS, genome_pairs
-from tsf_core.omics.runs import two_feature_run
+from tsf_core.omics.two_feature import two_feature_model
 
 
 def noisy_scores(repeats, genes):
@@ -60,7 +60,7 @@ def test_a_typed_list_is_read_without_guessing(planted, run_of):
 
 
 def test_flagged_targets_are_untested_and_under_the_best_cut_off(planted):
-    run = two_feature_run(planted, labels="Planted")
+    run = two_feature_model(planted, labels="Planted").run
     cut_off = flagging.best_cut_off(run)
 
     def median_npv(score):
@@ -77,8 +77,8 @@ def test_flagged_targets_are_untested_and_under_the_best_cut_off(planted):
 
 
 def test_a_model_that_knows_nothing_flags_nothing(planted):
-    run = two_feature_run(planted, labels="Shuffled")
-    assert not run.beats_chance
+    run = two_feature_model(planted, labels="Shuffled").run
+    assert not run.accuracy.beats_chance
     assert flagging.flagged_targets(planted, run, flagging.best_cut_off(run)).empty
 
 
@@ -87,9 +87,9 @@ def test_the_two_feature_model_stands_in_until_a_full_run_exists(planted, monkey
         return Design(repeats=1, inner_repeats=1, trees=5, permutations=500, seed=int(full))
 
     monkeypatch.setattr(decisions, "design_for", tiny)
-    for full, nested in [(False, False), (True, True)]:
+    for full, used in [(False, "two-feature model"), (True, "nested classifier")]:
         NestedStudy(planted, "Planted", tiny(full)).compute()
-        assert decisions.decision_run(planted).nested == nested
+        assert used in decisions.decision_run(planted).description
     assert decisions.decision_run(planted, model=decisions.TWO_FEATURE).repeats == 200
 
 
@@ -107,7 +107,7 @@ def test_statistics_are_taken_at_the_best_matthews_correlation(run_of):
 
 
 def test_curves_enclose_their_areas(planted):
-    run = two_feature_run(planted, labels="Planted")
+    run = two_feature_model(planted, labels="Planted").run
     table = performance.statistics(run).set_index("statistic")["median"]
     roc = performance.roc_band(run)
     assert np.trapezoid(roc["median"], roc["x"]) == pytest.approx(table["auroc"], abs=0.01)

@@ -1,15 +1,13 @@
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.tree import DecisionTreeClassifier
 
-from tsf_core.omics.curves import Ranking
 from tsf_core.omics.design import Design
 from tsf_core.omics.folds import out_of_fold, stratified_folds, training_masks
 from tsf_core.omics.forest import forest_forecast
-from tsf_core.omics.logistic import fit_logistic, logistic_scores, success_share
-from tsf_core.omics.selection import FOREST, LOGISTIC, simplest_model
+from tsf_core.omics.logistic import balanced_fits, balanced_scores, success_share
+from tsf_core.omics.training import FOREST, LOGISTIC, simplest_model
 
 
 @pytest.fixture
@@ -22,7 +20,7 @@ def test_logistic_fits_match_scikit_learn(rng, noise):
     features = rng.random((150, 3))
     succeeded = 3 * features[:, 0] + noise * rng.normal(size=150) > 0.8
     counts = np.array([np.ones(150, int), rng.integers(0, 3, 150)])
-    scores = logistic_scores(fit_logistic(features, succeeded, counts), features)
+    scores = balanced_scores(balanced_fits(features, succeeded, counts), features)
     for own, repeats in zip(scores, counts, strict=True):
         model = LogisticRegression(C=1000, class_weight="balanced", tol=1e-10, max_iter=2000)
         model.fit(features.repeat(repeats, axis=0), succeeded.repeat(repeats))
@@ -33,7 +31,7 @@ def test_undoing_the_balance_recovers_the_true_chance(rng):
     features = rng.normal(size=(20_000, 1))
     chance = 1 / (1 + np.exp(-1.3 - features[:, 0]))
     succeeded = rng.random(20_000) < chance
-    scores = logistic_scores(fit_logistic(features, succeeded, np.ones((1, 20_000))), features)[0]
+    scores = balanced_scores(balanced_fits(features, succeeded, np.ones((1, 20_000))), features)[0]
     assert np.abs(success_share(scores, succeeded.mean()) - chance).mean() < 0.01
     assert np.abs(scores - chance).mean() > 0.15
 
@@ -65,14 +63,6 @@ def test_the_forest_splits_values_one_rounding_step_apart(rng):
     features = np.where(succeeded, 1, low)[:, None]
     forecast = forest_forecast(features, succeeded, np.array([[1], [low]]), 5, rng)
     assert forecast.scores.tolist() == [1, 0]
-
-
-def test_areas_match_scikit_learn_with_ties(rng):
-    scores, positive = rng.integers(0, 6, (5, 80)) / 5, rng.random(80) < 0.7
-    scores[0] = 0.5
-    ranking = Ranking.of(scores, positive)
-    assert ranking.auroc == pytest.approx([roc_auc_score(positive, row) for row in scores])
-    assert ranking.auprc == pytest.approx([average_precision_score(positive, s) for s in scores])
 
 
 def test_folds_share_out_failures_and_score_only_the_unseen(rng):

@@ -22,7 +22,7 @@ TINY = Design(repeats=2, inner_repeats=1, trees=10, permutations=2000)
 
 def test_the_classifier_learns_what_was_planted_and_ignores_a_class_marker(planted):
     nested = NestedStudy(planted, "Planted", TINY).compute()
-    assert nested.run.auroc > 0.75
+    assert nested.run.accuracy.auroc > 0.75
     chosen = set(nested.chosen["feature"])
     assert "Mean across tissues" in chosen
     assert chosen <= {"Mean across tissues", "Planted"}
@@ -46,7 +46,7 @@ def test_the_loose_threshold_admits_noise_but_gains_nothing_from_it(planted):
         for variant in ("standard", "loose")
     )
     assert loose.folds["significant"].sum() > strict.folds["significant"].sum()
-    assert loose.run.auroc < 0.58
+    assert loose.run.accuracy.auroc < 0.58
 
 
 def test_held_out_outcomes_cannot_reach_their_own_scores(
@@ -54,7 +54,12 @@ def test_held_out_outcomes_cannot_reach_their_own_scores(
 ):
     succeeded = load_labels(planted, "Planted").succeeded.to_numpy()
     folds = stratified_folds(succeeded, 1, np.random.default_rng(0))
-    monkeypatch.setattr("tsf_core.omics.nested.stratified_folds", lambda *_: folds)
+
+    def outer_or_inner(outcomes, repeats, rng):
+        outer = len(outcomes) == len(succeeded)
+        return folds if outer else stratified_folds(outcomes, repeats, rng)
+
+    monkeypatch.setattr("tsf_core.omics.training.stratified_folds", outer_or_inner)
     held, scores = folds[0] == 0, []
     for name, outcomes in [("true", succeeded), ("flipped", succeeded ^ held)]:
         labels = planted_tables.target_labels.query("label_set == 'Planted'")

@@ -4,17 +4,19 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.ndimage import gaussian_filter
 
 from tsf_core.errors import UserError
 from tsf_core.omics.atlas import load_atlas
 from tsf_core.omics.design import Design
 from tsf_core.omics.finding import HOLDS, NOT_CONFIRMED, finding
-from tsf_core.omics.heatmap import projected_heatmap, two_feature_heatmap, two_feature_model
+from tsf_core.omics.heatmap import extrapolated, projected_heatmap, two_feature_heatmap
 from tsf_core.omics.labels import FROM_OUTCOMES, PAPER, label_sets, load_labels
 from tsf_core.omics.nested import NestedStudy
 from tsf_core.omics.prepare import prepare
 from tsf_core.omics.profile import target_profile
 from tsf_core.omics.screen import ScreenStudy
+from tsf_core.omics.two_feature import two_feature_model
 
 
 def test_a_profile_matches_plain_arithmetic(planted, planted_tables):
@@ -40,22 +42,51 @@ def test_a_score_reads_as_a_lean_only_where_the_model_has_one(planted):
 
 
 def test_the_heatmap_shows_the_model_and_fades_away_from_its_targets(planted):
-    heatmap, model = two_feature_heatmap(planted), two_feature_model(planted)
+    model = two_feature_model(planted)
+    heatmap = two_feature_heatmap(planted, model)
     row, column = 10, 50
     cell = pd.DataFrame({"mean": [heatmap.means[column]], "sd": [heatmap.sds[row]]})
-    assert heatmap.scores[row, column] == pytest.approx(model.scores(cell)["score"].item())
+    assert heatmap.scores[row, column] == pytest.approx(model.scores(cell).item())
     assert (heatmap.scores[:, 0] > heatmap.scores[:, -1]).all()
     assert heatmap.support[35, 35] == 1
     assert heatmap.support.min() < 0.1
-    assert model.scores(cell.assign(mean=9))["extrapolated"].item()
-    assert not model.scores(heatmap.points)["extrapolated"].any()
+
+
+def test_only_a_measured_gene_far_from_every_labelled_one_is_extrapolated(planted):
+    atlas, labels = load_atlas(planted), load_labels(planted)
+    summary = atlas.summary.copy()
+    summary.loc[399, "mean"] = 9
+    targets = pd.Index([*labels.succeeded.index, 399, 9999])
+    assert targets[extrapolated(replace(atlas, summary=summary), labels, targets)].tolist() == [399]
 
 
 def test_projecting_the_two_feature_scores_redraws_their_heatmap(planted):
-    model, direct = two_feature_model(planted), two_feature_heatmap(planted)
-    scores = model.scores(model.atlas.summary)["score"]
+    model = two_feature_model(planted)
+    direct, genes = two_feature_heatmap(planted, model), model.atlas.summary
+    scores = pd.Series(model.scores(genes), genes.index)
     projected = projected_heatmap(planted, model.atlas, model.labels, scores)
     assert np.abs(projected.scores - direct.scores)[direct.support == 1].mean() < 0.03
+
+
+def test_a_projection_is_scipys_gaussian_average(planted):
+    atlas = load_atlas(planted)
+    genes = atlas.summary.assign(score=np.random.default_rng(0).random(len(atlas.summary)))
+    totals, counts = (
+        gaussian_filter(np.histogram2d(genes["sd"], genes["mean"], 70, weights=w)[0], 2, radius=20)
+        for w in (genes["score"], None)
+    )
+    heatmap = projected_heatmap(planted, atlas, load_labels(planted), genes["score"])
+    assert heatmap.scores[counts > 0] == pytest.approx(totals[counts > 0] / counts[counts > 0])
+
+
+@pytest.mark.parametrize("first_gene", [290, 300], ids=["few labelled", "none labelled"])
+def test_a_projection_keeps_the_success_rate_that_the_model_learned_from(planted, first_gene):
+    atlas, labels = load_atlas(planted), load_labels(planted)
+    part = replace(atlas, summary=atlas.summary.loc[first_gene:])
+    heatmap = projected_heatmap(planted, part, labels, pd.Series(0.5, atlas.summary.index))
+    assert len(heatmap.points) == 300 - first_gene
+    assert heatmap.success_rate == labels.success_rate
+    assert np.isfinite(heatmap.support).all()
 
 
 def test_an_atlas_with_holes_and_no_gene_sets_gives_finite_results(workspace, planted_tables):
@@ -78,7 +109,7 @@ def test_an_atlas_with_holes_and_no_gene_sets_gives_finite_results(workspace, pl
     design = Design(repeats=1, inner_repeats=1, trees=5, permutations=999, variant="entropy")
     run = NestedStudy(dataset, "Planted", design).compute().run
     assert np.isfinite(run.scores).all()
-    assert run.auroc > 0.7
+    assert run.accuracy.auroc > 0.7
 
 
 def test_a_dataset_without_expression_says_so(workspace, planted_tables):

@@ -89,7 +89,7 @@ def _classifier(dataset: Dataset, labels: str, design: Design, show: Show) -> pd
     say(f"Labels: {labels}. Design: {design}.")
     with progress_bar() as progress:
         nested = NestedStudy(dataset, labels, design).compute(progress)
-    say(nested.run.strength)
+    say(str(nested.run.accuracy))
     say(f"{nested.null_folds} of {len(nested.folds)} folds had no significant feature.")
     if show == "statistics":
         return statistics(nested.run)
@@ -121,7 +121,7 @@ def _decision_run(
     else:
         run = decision_run(dataset, atlas, labels, TWO_FEATURE if model else None)
     say(f"Labels: {labels}. Balanced scores, on which 0.5 is typical, from {run.description}.")
-    say(run.strength)
+    say(str(run.accuracy))
     return run
 
 

@@ -10,6 +10,7 @@ from tsf_core.errors import UserError
 from tsf_core.sources.expression import mean_and_sd
 from tsf_core.store.dataset import Dataset
 
+AXES = ["mean", "sd"]  # the paper's two features
 FEWEST_TISSUES = 2  # an SD needs two
 
 
@@ -63,11 +64,14 @@ def entropy(levels: pd.DataFrame) -> pd.Series:
 
 @lru_cache(maxsize=8)
 def _read(dataset: Dataset, name: str) -> Atlas:
-    cells = dataset.query(
-        "SELECT target, tissue, value::DOUBLE AS value FROM expression WHERE atlas = $name",
+    # A list for each tissue reads three times as fast as a row, with its name, for each cell.
+    tissues = dataset.query(
+        """SELECT tissue, list(target), list(value::DOUBLE) FROM expression
+           WHERE atlas = $name GROUP BY tissue ORDER BY tissue""",
         name=name,
     )
-    levels = cells.pivot(index="target", columns="tissue", values="value")
+    columns = {tissue: pd.Series(values, targets) for tissue, targets, values in tissues.to_numpy()}
+    levels = pd.DataFrame(columns).rename_axis(index="target", columns="tissue").sort_index()
     levels = levels.dropna(thresh=FEWEST_TISSUES)
     summary = mean_and_sd(levels).dropna()
     return Atlas(name, levels.loc[summary.index], summary.assign(entropy=entropy(levels)))

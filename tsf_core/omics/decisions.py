@@ -10,8 +10,8 @@ import pandas as pd
 from tsf_core.omics.design import design_for
 from tsf_core.omics.labels import load_labels
 from tsf_core.omics.nested import NestedStudy
-from tsf_core.omics.performance import BAND
-from tsf_core.omics.runs import Run, two_feature_run
+from tsf_core.omics.runs import BAND, Run
+from tsf_core.omics.two_feature import two_feature_model
 from tsf_core.store.dataset import Dataset
 
 FULL, TWO_FEATURE, QUICK = "Full classifier", "Two-feature model", "Quick classifier"
@@ -34,7 +34,7 @@ def decision_run(
     """By default the paper's design if it has been run, and until then the two-feature model."""
     model = model or decision_models(dataset, labels)[0]
     if model == TWO_FEATURE:
-        return two_feature_run(dataset, atlas, labels)
+        return two_feature_model(dataset, atlas, labels).run
     return _study(dataset, labels, model).compute().run
 
 

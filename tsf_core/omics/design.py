@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from tsf_core.errors import UserError
 
 STANDARD, WITH_ENTROPY, LOOSE = VARIANTS = ("standard", "entropy", "loose")
+EXPRESSION, GENE_SETS = "Expression", "Gene sets"  # the kinds of feature that it chooses from
 
 
 @dataclass(frozen=True)

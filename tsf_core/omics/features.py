@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from tsf_core.omics.atlas import Atlas, load_atlas, measured_targets, require_atlases
-from tsf_core.omics.labels import Labels, load_labels
+from tsf_core.omics.atlas import AXES, Atlas, load_atlas, require_atlases
+from tsf_core.omics.design import EXPRESSION, GENE_SETS
+from tsf_core.omics.labels import study_labels
 from tsf_core.sources.expression import standardise
 from tsf_core.store.dataset import Dataset
 
-EXPRESSION, GENE_SETS = "Expression", "Gene sets"
 SIMILAR = 0.5  # the squared correlation from which features merge
 FEWEST_NON_ZERO = 3
 _SUMMARIES = {
@@ -44,10 +44,6 @@ class Collection:
         values = pd.Series(self.values[:, [feature]].toarray()[:, 0], self.targets)
         absent = 0 if self.kind == GENE_SETS else np.nan
         return values.reindex(targets, fill_value=absent).to_numpy()
-
-
-def study_labels(dataset: Dataset, name: str | None = None) -> Labels:
-    return load_labels(dataset, name).among(measured_targets(dataset)).require(" with expression")
 
 
 def target_classes(dataset: Dataset, targets: pd.Index) -> pd.Series:
@@ -85,7 +81,7 @@ def similar_groups(products: np.ndarray) -> list[np.ndarray]:
 def _from_atlas(atlas: Atlas, labelled: pd.Index, entropy: bool) -> Collection:
     scores = standardise(atlas.levels).dropna(axis=1, how="all")
     scores = scores.mask(scores.isna(), atlas.summary["mean"], axis=0)
-    values = sparse.csc_array(np.column_stack([atlas.summary[["mean", "sd"]], scores]))
+    values = sparse.csc_array(np.column_stack([atlas.summary[AXES], scores]))
     found = _reduced(atlas.name, EXPRESSION, scores.index, values, scores.columns, labelled)
     if not entropy:
         return found

@@ -7,11 +7,9 @@ import numpy as np
 import pandas as pd
 
 from tsf_core.omics.atlas import load_atlas, require_atlases
-from tsf_core.omics.curves import Ranking
-from tsf_core.omics.heatmap import AXES
 from tsf_core.omics.labels import label_sets
-from tsf_core.omics.runs import two_feature_run
 from tsf_core.omics.screen import PERMUTATIONS
+from tsf_core.omics.two_feature import TwoFeatureModel, two_feature_model
 from tsf_core.progress import SILENT, Progress
 from tsf_core.store.archive import Parts
 from tsf_core.store.dataset import Dataset
@@ -36,28 +34,33 @@ def finding(dataset: Dataset, progress: Progress = SILENT) -> pd.DataFrame:
 
 
 def _compute(dataset: Dataset, progress: Progress) -> Parts:
-    from tsf_core.omics.permutation import FDR, permutation_tests
-
     rows = []
     cases = list(product(label_sets(dataset), require_atlases(dataset)))
     for (name, atlas), step in progress.each(cases):
         step(0, f"Testing {name} in {atlas}")
-        summary = load_atlas(dataset, atlas).summary
-        labels = label_sets(dataset)[name].among(summary.index)
-        rows.append([name, atlas, labels.successes, labels.failures])
-        if not labels.usable:
-            rows[-1] += [TOO_FEW, *[np.nan] * 6]
-            continue
-        run = two_feature_run(dataset, atlas, name)
-        features = summary.loc[labels.succeeded.index, AXES].to_numpy()
-        tests = permutation_tests(features, run.succeeded, PERMUTATIONS, np.random.default_rng(0))
-        ranking = Ranking.of(run.held_out, run.succeeded)
-        rows[-1] += [
-            _verdict((np.sign(tests.difference) * _EXPECTED_SIGNS)[tests.p < FDR]),
-            *np.column_stack([tests.difference, tests.p]).ravel(),
-            *np.median([ranking.auroc, ranking.auprc], axis=1),
-        ]
+        labels = label_sets(dataset)[name].among(load_atlas(dataset, atlas).summary.index)
+        result = (
+            _tested(two_feature_model(dataset, atlas, name))
+            if labels.usable
+            else {"verdict": TOO_FEW}
+        )
+        counts = {"successes": labels.successes, "failures": labels.failures}
+        rows.append({"labels": name, "atlas": atlas, **counts, **result})
     return {"finding": pd.DataFrame(rows, columns=_COLUMNS)}
+
+
+def _tested(model: TwoFeatureModel) -> dict[str, object]:
+    from tsf_core.omics.permutation import FDR, permutation_tests
+
+    rng = np.random.default_rng(0)
+    tests = permutation_tests(model.features, model.succeeded, PERMUTATIONS, rng)
+    return {
+        "verdict": _verdict((np.sign(tests.difference) * _EXPECTED_SIGNS)[tests.p < FDR]),
+        **dict(zip(["mean_difference", "sd_difference"], tests.difference, strict=True)),
+        **dict(zip(["mean_p", "sd_p"], tests.p, strict=True)),
+        "auroc": model.accuracy.auroc,
+        "auprc": model.accuracy.auprc,
+    }
 
 
 def _verdict(agreement: np.ndarray) -> str:

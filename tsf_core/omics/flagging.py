@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from tsf_core.omics.atlas import load_atlas
 from tsf_core.omics.decisions import score_ranges
-from tsf_core.omics.heatmap import two_feature_model
+from tsf_core.omics.heatmap import extrapolated
 from tsf_core.omics.labels import label_sets
-from tsf_core.omics.performance import BAND
-from tsf_core.omics.runs import Run
+from tsf_core.omics.runs import BAND, Run
 from tsf_core.sources.tables import LAUNCHED
+from tsf_core.statistics import hypergeometric_tail
 from tsf_core.store.dataset import Dataset
 
 FEWEST_FLAGGED = 10  # labelled targets under a cut-off, or its predictive value is noise
@@ -36,9 +37,7 @@ class CutOff:
 
 
 def best_cut_off(run: Run) -> CutOff | None:
-    """The cut-off with the best median NPV. None if no cut-off sets enough targets apart."""
-    from scipy.stats import hypergeom
-
+    """The cut-off with the best median negative predictive value; None if all flag too few."""
     cuts = np.linspace(0.005, 0.5, 100)
     under, failed = (
         np.array([np.searchsorted(repeat, cuts) for repeat in np.sort(scores, axis=1)])
@@ -50,7 +49,7 @@ def best_cut_off(run: Run) -> CutOff | None:
     best = np.where(sizes >= FEWEST_FLAGGED, np.median(npv, axis=0), -1).argmax()
     low, median, high = np.quantile(npv[:, best], list(BAND.values()))
     rate, size = 1 - run.labels.success_rate, int(sizes[best])
-    p = hypergeom.sf(round(median * size) - 1, len(run.succeeded), run.labels.failures, size)
+    p = hypergeometric_tail(round(median * size), size, run.labels.failures, len(run.succeeded))
     return CutOff(cuts[best], median, low, high, size, rate, (npv[:, best] > rate).mean(), p)
 
 
@@ -82,9 +81,7 @@ def flagged_targets(
         under = under.difference(labels.succeeded.index)
     flagged = score_ranges(dataset, run, under).drop(columns="outcome").sort_values("median")
     launched = dataset.pipeline.loc[dataset.pipeline["status"] == LAUNCHED, "target"]
-    model = two_feature_model(dataset, atlas, run.labels.name)
-    nearby = model.scores(model.atlas.summary.filter(flagged.index, axis=0))
     return flagged.assign(
-        extrapolated=flagged.index.isin(nearby.index[nearby["extrapolated"]]),
+        extrapolated=extrapolated(load_atlas(dataset, atlas), run.labels, flagged.index),
         launched=flagged.index.isin(launched),
     )

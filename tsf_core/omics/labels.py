@@ -6,10 +6,12 @@ from functools import lru_cache
 import pandas as pd
 
 from tsf_core.errors import UserError
+from tsf_core.omics.atlas import measured_targets
 from tsf_core.sources.tables import NON_CANCER
 from tsf_core.store.dataset import Dataset
 
 PAPER, FROM_OUTCOMES = "Rouillard 2018", "Dataset outcomes"
+SUCCEEDED, FAILED, UNLABELLED = "Succeeded", "Failed", "Unlabelled"
 FEWEST = 5  # of each outcome: one for every fold
 
 
@@ -48,8 +50,8 @@ class Labels:
 
     def outcome(self, targets: pd.Index) -> pd.Series:
         """Each target's label, in a word."""
-        words = self.succeeded.map({True: "Succeeded", False: "Failed"})
-        return words.reindex(targets).fillna("Unlabelled")
+        words = self.succeeded.map({True: SUCCEEDED, False: FAILED})
+        return words.reindex(targets).fillna(UNLABELLED)
 
 
 @lru_cache(maxsize=4)
@@ -76,6 +78,11 @@ def load_labels(dataset: Dataset, name: str | None = None) -> Labels:
     return sets[name].require()
 
 
+def study_labels(dataset: Dataset, name: str | None = None) -> Labels:
+    """The labels of the targets that some atlas measured."""
+    return load_labels(dataset, name).among(measured_targets(dataset)).require(" with expression")
+
+
 def label_names(dataset: Dataset) -> list[str]:
     """The sets that are large enough to study, with the default first."""
     load_labels(dataset)
@@ -92,12 +99,13 @@ def describe_labels(dataset: Dataset, name: str) -> str:
     )
     return (
         f"The paper's rule on this dataset's outcomes: {drugs} for non-cancer diseases. A launch "
-        "is a success; a phase III failure counts only if no drug for the target ever launched."
+        "is a success; a phase III failure counts only if no drug for the target launched "
+        "outside cancer."
     )
 
 
 def _knows_selectivity(dataset: Dataset) -> bool:
-    return bool(dataset.pipeline["selective_status"].notna().any())
+    return not dataset.query("FROM outcomes WHERE selective_status NOT NULL LIMIT 1").empty
 
 
 def _by_the_papers_rule(dataset: Dataset) -> pd.Series:

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
+from tsf_core.omics.accuracy import WEAK
 from tsf_core.omics.atlas import Atlas, atlas_names, load_atlas
-from tsf_core.omics.heatmap import two_feature_model
+from tsf_core.omics.heatmap import extrapolated
 from tsf_core.omics.labels import label_sets, load_labels
 from tsf_core.omics.logistic import success_share
-from tsf_core.omics.runs import WEAK, two_feature_run
+from tsf_core.omics.two_feature import two_feature_model
 from tsf_core.store.dataset import Dataset
 
 
@@ -72,10 +72,7 @@ def target_profile(
     """The profile in `atlas`, or in the first that measured the target. None if unmeasured."""
     for name in [atlas] if atlas else atlas_names(dataset):
         if target in (found := load_atlas(dataset, name)).summary.index:
-            own, genes = found.summary.loc[target], found.summary.to_numpy()
-            below = (
-                (genes < own.to_numpy()).sum(axis=0) + (genes <= own.to_numpy()).sum(axis=0)
-            ) / 2
+            own = found.summary.loc[target]
             return Profile(
                 symbol=dataset.targets.at[target, "symbol"],
                 atlas=name,
@@ -83,10 +80,16 @@ def target_profile(
                 mean=own["mean"],
                 sd=own["sd"],
                 entropy=own["entropy"],
-                percentiles=(100 * below / found.summary.count()).mask(np.isnan(own)).to_dict(),
+                percentiles=_percentiles(found.summary, own).to_dict(),
                 score=_score(dataset, target, found, labels),
             )
     return None
+
+
+def _percentiles(genes: pd.DataFrame, own: pd.Series) -> pd.Series:
+    """A tie, as with the gene itself, counts as half below."""
+    below = genes.lt(own).sum() + genes.eq(own).sum() / 2
+    return (100 * below / genes.count()).where(own.notna())
 
 
 def _score(dataset: Dataset, target: int, atlas: Atlas, name: str | None) -> ExpressionScore | None:
@@ -94,23 +97,23 @@ def _score(dataset: Dataset, target: int, atlas: Atlas, name: str | None) -> Exp
     if not labels.among(atlas.summary.index).usable:
         return None
     model = two_feature_model(dataset, atlas.name, labels.name)
-    run = two_feature_run(dataset, atlas.name, labels.name)
-    row = model.scores(atlas.summary.loc[[target]]).iloc[0]
+    position = atlas.summary.loc[[target]]
+    [low], [high] = model.interval(position)
     return ExpressionScore(
-        value=row["score"],
-        low=row["low"],
-        high=row["high"],
+        value=model.scores(position).item(),
+        low=low,
+        high=high,
         labels=labels.name,
         success_rate=model.labels.success_rate,
-        outcome=labels.outcome(pd.Index([target])).iloc[0],
-        extrapolated=bool(row["extrapolated"]),
-        auroc=run.auroc,
-        beats_chance=run.beats_chance,
+        outcome=labels.outcome(position.index).item(),
+        extrapolated=extrapolated(atlas, labels, position.index).item(),
+        auroc=model.accuracy.auroc,
+        beats_chance=model.accuracy.beats_chance,
         unconfirmed_on=tuple(
             other.name
             for other in label_sets(dataset).values()
             if other.name != labels.name
             and other.among(atlas.summary.index).usable
-            and not two_feature_run(dataset, atlas.name, other.name).beats_chance
+            and not two_feature_model(dataset, atlas.name, other.name).accuracy.beats_chance
         ),
     )

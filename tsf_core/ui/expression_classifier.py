@@ -10,7 +10,6 @@ from tsf_core.omics.decisions import missing_levels
 from tsf_core.omics.design import LOOSE, STANDARD, WITH_ENTROPY, design_for
 from tsf_core.omics.heatmap import projected_heatmap
 from tsf_core.omics.nested import Nested, NestedStudy
-from tsf_core.omics.pairs import genome_pairs, saved_pairs
 from tsf_core.omics.prepare import run_classifier
 from tsf_core.omics.runs import Run
 from tsf_core.plots import expression_study as plots
@@ -18,7 +17,8 @@ from tsf_core.plots.expression import heatmap_figure
 from tsf_core.store.dataset import Dataset
 from tsf_core.ui import jobs
 from tsf_core.ui.display import chart, percent, table
-from tsf_core.ui.expression_map import show_strength
+from tsf_core.ui.expression_decisions import counted_pairs
+from tsf_core.ui.expression_panel import show_accuracy
 from tsf_core.ui.pickers import pick_one
 from tsf_core.ui.text import plain
 
@@ -46,7 +46,7 @@ def classifier_tab(dataset: Dataset, atlas: str, labels: str) -> None:
         return
 
     nested = study.compute()
-    show_strength(nested.run)
+    show_accuracy(nested.run.accuracy)
     statistics = performance.statistics(nested.run)
     auroc, auprc = (row for _, row in statistics.head(2).iterrows())
     st.caption(
@@ -89,9 +89,7 @@ def _figure_3(dataset: Dataset, atlas: str, run: Run) -> None:
             chart(dataset, figure, title)
     with cells[4]:
         st.markdown("**E. How far apart two targets must be**")
-        saved, work = saved_pairs(dataset, run), partial(genome_pairs, dataset, run)
-        if jobs.ready(saved.path, saved.exists(), work, "Compare all pairs", automatic=True):
-            pairs = genome_pairs(dataset, run)
+        if pairs := counted_pairs(dataset, run):
             if pairs.levels:
                 chart(dataset, plots.consistency_figure(pairs), "E. Pairwise consistency")
             for note in missing_levels(run):

@@ -5,13 +5,13 @@ from functools import partial
 import streamlit as st
 
 from tsf_core.omics import decisions, flagging
-from tsf_core.omics.pairs import genome_pairs, saved_pairs
+from tsf_core.omics.pairs import Pairs, genome_pairs, saved_pairs
 from tsf_core.omics.runs import Run
 from tsf_core.plots.expression_study import ranges_figure
 from tsf_core.store.dataset import Dataset
 from tsf_core.ui import jobs
 from tsf_core.ui.display import chart, number, percent, table
-from tsf_core.ui.expression_map import show_strength
+from tsf_core.ui.expression_panel import show_accuracy
 from tsf_core.ui.pickers import pick_many, pick_one
 from tsf_core.ui.text import plain
 
@@ -62,15 +62,21 @@ def compare_tab(dataset: Dataset, atlas: str, labels: str) -> None:
         _comparison(dataset, run, targets)
 
     st.subheader("Across the genome", anchor=False)
-    saved, work = saved_pairs(dataset, run), partial(genome_pairs, dataset, run)
-    if jobs.ready(saved.path, saved.exists(), work, "Compare all pairs", automatic=True):
+    if pairs := counted_pairs(dataset, run):
         columns = {
             "gap": f"Pairs among {len(run.genes):,} genes, by median balanced score",
             "consistency": st.column_config.NumberColumn("Consistency, at least", format="%d%%"),
             "pairs": st.column_config.NumberColumn("Pairs", format="localized"),
             "share": percent("Share of all pairs"),
         }
-        table(dataset, genome_pairs(dataset, run).counts, "Pairs that differ", columns)
+        table(dataset, pairs.counts, "Pairs that differ", columns)
+
+
+def counted_pairs(dataset: Dataset, run: Run) -> Pairs | None:
+    """None, and a progress bar, while they are being counted."""
+    saved, work = saved_pairs(dataset, run), partial(genome_pairs, dataset, run)
+    ready = jobs.ready(saved.path, saved.exists(), work, "Compare all pairs", automatic=True)
+    return work() if ready else None
 
 
 def _comparison(dataset: Dataset, run: Run, targets: list[int]) -> None:
@@ -101,14 +107,9 @@ def _pick_run(dataset: Dataset, atlas: str, labels: str) -> Run:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         model = pick_one("Scores from", models, "scores") if len(models) > 1 else models[0]
         run = decisions.decision_run(dataset, atlas, labels, model)
-        standing_in = not run.nested and decisions.FULL not in models
-        st.caption(
-            f"Scores are from {plain(run.description)}."
-            + (
-                " It stands in until the classifier is run “As in the paper”."
-                if standing_in
-                else ""
-            )
-        )
-    show_strength(run)
+        note = f"Scores are from {plain(run.description)}."
+        if model == decisions.TWO_FEATURE and decisions.FULL not in models:
+            note += " It stands in until the classifier is run “As in the paper”."
+        st.caption(note)
+    show_accuracy(run.accuracy)
     return run

@@ -1,12 +1,15 @@
-"""One target's expression, as Lookup and the Expression page show it."""
+"""One target's expression and what its score is worth, for Lookup and the Expression page."""
 
 import math
 
 import streamlit as st
 
+from tsf_core.omics.accuracy import Accuracy
 from tsf_core.omics.atlas import atlas_names
 from tsf_core.omics.heatmap import two_feature_heatmap
+from tsf_core.omics.labels import UNLABELLED
 from tsf_core.omics.profile import ExpressionScore, Profile, target_profile
+from tsf_core.omics.two_feature import two_feature_model
 from tsf_core.plots.expression import heatmap_figure, tissue_figure
 from tsf_core.store.dataset import Dataset
 from tsf_core.ui.display import chart
@@ -36,7 +39,8 @@ def expression_panel(dataset: Dataset, target: int) -> None:
         chart(dataset, tissue_figure(profile, 300), f"Tissue profile of {symbol}")
     if score:
         with position:
-            heatmap = two_feature_heatmap(dataset, profile.atlas, score.labels)
+            model = two_feature_model(dataset, profile.atlas, score.labels)
+            heatmap = two_feature_heatmap(dataset, model)
             chart(dataset, heatmap_figure(heatmap, profile, 400), f"{symbol} among past targets")
         link(dataset, "expression", "The expression study", target=symbol, atlas=profile.atlas)
 
@@ -53,9 +57,17 @@ def score_sentence(score: ExpressionScore) -> str:
             f" That puts success in some disease at {share:.0%} ({low:.0%}–{high:.0%}) for such "
             f"phase III targets, against {score.success_rate:.0%} for all."
         )
-    if score.outcome != "Unlabelled":
+    if score.outcome != UNLABELLED:
         sentence += f" This target {score.outcome.lower()}, and the model learned from it."
     return sentence
+
+
+def show_accuracy(accuracy: Accuracy) -> None:
+    sentence = f"**{accuracy.verdict}:** {accuracy.meaning}"
+    if accuracy.beats_chance:
+        st.markdown(sentence)
+    else:
+        st.warning(f"{sentence} Do not decide on these scores.")
 
 
 def summary_metrics(profile: Profile) -> None:

@@ -1,17 +1,21 @@
-"""One training fold of the paper's classifier: choose features, choose a model, and score."""
+"""Train the paper's classifier: in each fold, choose features, choose a model, and score."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from tsf_core.omics.curves import Ranking
-from tsf_core.omics.design import LOOSE, Design
-from tsf_core.omics.features import Collection, similar_groups
-from tsf_core.omics.folds import out_of_fold, stratified_folds, training_masks
+from tsf_core.omics.atlas import measured_targets
+from tsf_core.omics.design import LOOSE, WITH_ENTROPY, Design
+from tsf_core.omics.features import Collection, collections, similar_groups, target_classes
+from tsf_core.omics.folds import FOLDS, out_of_fold, stratified_folds, training_masks
 from tsf_core.omics.forest import forest_forecast
-from tsf_core.omics.logistic import fit_logistic, logistic_scores
+from tsf_core.omics.labels import study_labels
+from tsf_core.omics.logistic import balanced_fits, balanced_scores
 from tsf_core.omics.permutation import FDR, corrected, permutation_tests
+from tsf_core.statistics import areas_by_row
+from tsf_core.store.archive import Parts
+from tsf_core.store.dataset import Dataset
 
 LOGISTIC, FOREST, NULL = "Logistic regression", "Random forest", "Null model"
 GOOD_ENOUGH = 0.95  # of the best inner score
@@ -24,6 +28,31 @@ class Fold:
     significant: int  # features that passed the univariate test
     features: pd.DataFrame  # those in the model: collection, kind, feature, role
     scores: np.ndarray  # balanced, for every gene
+
+
+def train_repeat(dataset: Dataset, labels: str, design: Design, repeat: int) -> Parts:
+    """One repeat of the outer loop: every gene's score, and what each fold chose."""
+    succeeded, genes = study_labels(dataset, labels).succeeded, measured_targets(dataset)
+    sources = collections(dataset, labels, design.variant == WITH_ENTROPY)
+    classes = target_classes(dataset, succeeded.index)
+    rng = np.random.default_rng([design.seed, repeat])
+    split = stratified_folds(succeeded.to_numpy(), 1, rng)
+    folds = [
+        train_fold(sources, succeeded[seen], classes, genes, design, own)
+        for seen, own in zip(training_masks(split), rng.spawn(FOLDS), strict=True)
+    ]
+    by_fold, rows = np.array([fold.scores for fold in folds]), genes.get_indexer(succeeded.index)
+    scores = by_fold.mean(axis=0)
+    scores[rows] = out_of_fold(by_fold[:, rows], split)[0]
+    summary = [(fold.model, fold.significant, len(fold.features)) for fold in folds]
+    chosen = [fold.features.assign(fold=number) for number, fold in enumerate(folds)]
+    return {
+        "scores": scores.astype(np.float32),
+        "folds": pd.DataFrame(summary, columns=["model", "significant", "features"])
+        .reset_index(names="fold")
+        .assign(repeat=repeat),
+        "chosen": pd.concat(chosen, ignore_index=True).assign(repeat=repeat),
+    }
 
 
 def train_fold(
@@ -50,8 +79,8 @@ def train_fold(
     if model == FOREST:
         scores = forest_forecast(table[rows], outcomes, table, design.trees, rng).scores
     else:
-        fit = fit_logistic(table[rows], outcomes, np.ones((1, len(rows))))
-        scores = logistic_scores(fit, table)[0]
+        fit = balanced_fits(table[rows], outcomes, np.ones((1, len(rows))))
+        scores = balanced_scores(fit, table)[0]
     return Fold(model, len(passed), named.iloc[distinct[chosen]], scores)
 
 
@@ -69,7 +98,7 @@ def simplest_model(
     while len(kept):
         table, importances = features[:, kept], np.zeros(len(kept))
         scores = {
-            LOGISTIC: logistic_scores(fit_logistic(table, succeeded, masks), table),
+            LOGISTIC: balanced_scores(balanced_fits(table, succeeded, masks), table),
             FOREST: np.zeros(masks.shape),
         }
         for fit, seen in enumerate(masks):
@@ -79,8 +108,8 @@ def simplest_model(
             scores[FOREST][fit, ~seen] = forecast.scores
             importances += forecast.importances
         for model, fitted in scores.items():
-            ranking = Ranking.of(out_of_fold(fitted, folds), succeeded)
-            trials.append((model, kept, (ranking.auroc + ranking.auprc).mean()))
+            areas = areas_by_row(succeeded, out_of_fold(fitted, folds))
+            trials.append((model, kept, (areas.auroc + areas.auprc).mean()))
         dropped = 1 if len(kept) <= _ONE_AT_A_TIME else len(kept) // 5
         kept = np.sort(kept[np.argsort(importances)[dropped:]])
 

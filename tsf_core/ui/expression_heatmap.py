@@ -8,28 +8,21 @@ from tsf_core.omics.finding import TOO_FEW, finding, saved_finding
 from tsf_core.omics.heatmap import two_feature_heatmap
 from tsf_core.omics.labels import describe_labels, label_sets
 from tsf_core.omics.profile import target_profile
-from tsf_core.omics.runs import Run, two_feature_run
+from tsf_core.omics.two_feature import two_feature_model
 from tsf_core.plots.expression import heatmap_figure, tissue_figure
 from tsf_core.store.dataset import Dataset
 from tsf_core.ui import jobs
 from tsf_core.ui.display import chart, clicked, number, p_value, table
-from tsf_core.ui.expression_panel import score_sentence, summary_metrics
+from tsf_core.ui.expression_panel import score_sentence, show_accuracy, summary_metrics
 from tsf_core.ui.pickers import pick_target
 from tsf_core.ui.text import plain
 
 _CHART = "expression-heatmap"
 
 
-def show_strength(run: Run) -> None:
-    verdict, detail = run.strength.split(":", 1)
-    if run.beats_chance:
-        st.markdown(f"**{verdict}:**{detail}")
-    else:
-        st.warning(f"**{verdict}:**{detail} Do not decide on these scores.")
-
-
 def heatmap_tab(dataset: Dataset, atlas: str, labels: str) -> None:
-    show_strength(two_feature_run(dataset, atlas, labels))
+    model = two_feature_model(dataset, atlas, labels)
+    show_accuracy(model.accuracy)
     picture, gene = st.columns([3, 2])
     with gene:
         target = pick_target(dataset, "Find a gene, or click one")
@@ -44,7 +37,7 @@ def heatmap_tab(dataset: Dataset, atlas: str, labels: str) -> None:
                 f"{plain(atlas)} did not measure {plain(dataset.targets.at[target, 'symbol'])}."
             )
     with picture:
-        heatmap = two_feature_heatmap(dataset, atlas, labels)
+        heatmap = two_feature_heatmap(dataset, model)
         chart(
             dataset,
             heatmap_figure(heatmap, profile, 430),
