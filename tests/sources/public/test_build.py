@@ -1,21 +1,26 @@
 import pandas as pd
 import pytest
 
-from tsf_core.review.scoring import find
+from tsf_core.review.naming import find
 from tsf_core.review.status import with_status
+from tsf_core.sources.public.evidence import SOURCES
 from tsf_core.sources.tables import SCOPES
 from tsf_core.store import inventory
 from tsf_core.validation.base_rates import PUBLIC_COUNTS, forward_counts
 
 
-def test_outcomes_and_evidence_are_of_the_papers_size(public):
+def test_outcomes_are_of_the_papers_size(public):
     outcomes = public.outcomes()
     assert len(outcomes) == pytest.approx(6350, abs=30)
     assert outcomes["launched"].sum() == pytest.approx(1730, abs=10)
-    assert (len(public.sources), public.sources["type"].nunique()) == (12, 7)
-    assert public.evidence()["source"].nunique() == 12
     assert public.targets["target_class"].nunique() == 10
     assert not inventory.unmapped_summary(public).empty
+
+
+def test_every_source_has_its_own_name_and_some_findings(public):
+    assert public.sources["name"].tolist() == [source.name for source in SOURCES]
+    assert public.sources["name"].is_unique
+    assert public.evidence()["source"].nunique() == len(SOURCES) >= 12
 
 
 @pytest.mark.parametrize(

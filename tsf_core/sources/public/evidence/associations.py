@@ -22,7 +22,7 @@ def _disgenet(name: str, have: Ingredients, *, databases: str) -> Findings:
     return Findings(have.mapper.keyed(name, rows, **columns))
 
 
-def _diseases(name: str, have: Ingredients, *, file: str, database: str = "") -> Findings:
+def _jensen_diseases(name: str, have: Ingredients, *, file: str, database: str = "") -> Findings:
     header = ["protein", "symbol", "id", "disease", "database", "text", "confidence"]
     rows = read(have.files, file, names=header)
     if database:
@@ -30,9 +30,9 @@ def _diseases(name: str, have: Ingredients, *, file: str, database: str = "") ->
     return Findings(have.mapper.keyed(name, rows, target=["symbol"], indication=["disease", "id"]))
 
 
-_curated = partial(_diseases, file="diseases_curated")
-_distild = partial(_diseases, file="diseases_experiments", database="DistiLD")
-_cosmic = partial(_diseases, file="diseases_experiments", database="COSMIC")
+_curated = partial(_jensen_diseases, file="diseases_curated")
+_distild = partial(_jensen_diseases, file="diseases_experiments", database="DistiLD")
+_cosmic = partial(_jensen_diseases, file="diseases_experiments", database="COSMIC")
 _variants = partial(_disgenet, databases="CLINVAR|UNIPROT")
 _markers = partial(_disgenet, databases="CTD_human")
 _rodents = partial(_disgenet, databases="MGD|RGD")
