@@ -5,6 +5,7 @@ from typer.testing import CliRunner
 from tsf_core.cli import app
 from tsf_core.errors import UserError
 from tsf_core.store.importing.plan import save
+from tsf_core.store.importing.report import all_rejected
 
 HEADER = "target,indication,status\n"
 OUTCOME = ("outcomes", "target", "indication", "status")
@@ -74,7 +75,7 @@ def test_doubtful_names_are_asked_about_and_the_answers_used(imported, base):
     assert ("SLC22A1", "Asthma", "failed") in answered.rows(*OUTCOME)
 
 
-def test_a_teams_own_number_is_not_taken_for_an_entrez_id(imported, base):
+def test_a_number_that_disagrees_with_its_name_is_rejected(imported, base):
     result = imported(base, attributes="target,target id,size\nTNF,3569,1\nTNF,7124,2\n")
     assert result.rows("attributes", "target", "value") == {("TNF", 2)}
     assert "does not agree" in result.reasons[2]
@@ -147,3 +148,30 @@ def test_the_command_reports_and_saves_rejected_rows(tmp_path, workspace):
     assert workspace.names() == []
     assert CliRunner().invoke(app, arguments).exit_code == 0
     assert len(workspace.open("mine").outcomes()) == 1
+
+
+@pytest.mark.parametrize("ids", [("7124", "3569", "4735"), ("TNFA", "BSF2", "SEPT2")])
+def test_a_column_of_a_teams_own_ids_leads_to_no_other_gene(imported, base, ids):
+    rows = zip(["IL6", "TNF", "Project X"], ids, "123", strict=True)
+    result = imported(base, attributes="target,target id,size\n" + "\n".join(map(",".join, rows)))
+    assert result.rows("attributes", "target", "value") == {("IL6", 1), ("TNF", 2)}
+    assert "'Project X' is not in the dataset" in result.reasons[4]
+    assert "matched by name" in result.notes
+
+
+def test_an_entrez_id_that_agrees_elsewhere_stands_in_for_an_unknown_name(imported, base):
+    result = imported(base, attributes="target,entrez,size\nIL6,3569,1\nCachectin,7124,2\n")
+    assert result.rows("attributes", "target", "value") == {("IL6", 1), ("TNF", 2)}
+
+
+def test_a_scope_saved_as_decimals_is_understood(imported):
+    rows = "A,NSCLC,failed,1.0\nA,Tumor fever,failed,0.0\n"
+    result = imported(outcomes=f"target,indication,status,is cancer\n{rows}")
+    expected = {("NSCLC", "cancer"), ("Tumor fever", "non-cancer")}
+    assert result.rows("indications", "name", "scope") == expected
+
+
+def test_rejected_rows_keep_columns_that_are_named_like_the_reports(imported):
+    result = imported(outcomes="target,indication,status,input\nA,x,withdrawn,ours\n")
+    [row] = all_rejected(result.plan.reports).to_dict("records")
+    assert (row["input"], row["input.1"]) == ("mine.csv", "ours")

@@ -20,6 +20,7 @@ def column(*cells):
         (["1.234", "2.345,5"], [1234, 2345.5]),
         (["1,234,567", "1,234.5"], [1234567, 1234.5]),
         (["1\u202f234,5", "−2,5E-1", "50 %"], [1234.5, -0.25, 0.5]),
+        (["(1.25)", "2,300.5-", "0.5"], [-1.25, -2300.5, 0.5]),
     ],
 )
 def test_numbers_in_local_spellings(imported, cells, expected):
@@ -59,3 +60,23 @@ def test_constant_equal_and_blank_columns_give_finite_features(imported):
     features = target_attributes(dataset)
     assert features.shape == (4, 2)
     assert np.isfinite(features).all()
+
+
+@pytest.mark.parametrize("date", ["2019-03-14 00:00:00", "14.03.2019", "3/14/2019", "14 Mar 2019"])
+def test_dates_are_no_categories(imported, date):
+    result = imported(attributes=f"target,size,updated\nA,1,{date}\n")
+    assert result.rows(*VALUES) == {("A", "size", 1)}
+    assert "not used: updated" in result.notes
+
+
+@pytest.mark.parametrize(
+    "text", [",ours,size\n1,IL6,5\n2,IL6,7\n", ",ours,size\n3569,TNF,5\n7124,IL6,7\n"]
+)
+def test_row_numbers_are_not_taken_for_entrez_ids(imported, base, text):
+    with pytest.raises(UserError, match="no target column"):
+        imported(base, attributes=text)
+
+
+def test_entrez_ids_may_stand_under_no_header(imported, base):
+    result = imported(base, attributes=",size\n3569,5\n7124,7\n")
+    assert result.rows(*VALUES) == {("IL6", "size", 5), ("TNF", "size", 7)}

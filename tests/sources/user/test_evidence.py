@@ -13,6 +13,7 @@ LONG = "target,indication,source,score\nA,x,Exomes,0.5\nB,x,Exomes,0\nB,x,Mice,1
         LONG + "A,x,exomes ,0.5\nA,x,Exomes,0\n",
         "Gene;Disease;Exomes;Mice;Comment\nA;x;0,5;;fine\nB;x;0;1.200;\n",
         "target\tindication\tExomes\tMice\tchembl\nA\tx\tyes\tNA\t1\nB\tx\tno\tTRUE\t1\n",
+        "symbol,disease,globalScore,Exomes,Mice\nA,x,1,1,No data\nB,x,1,0,1\nC,x,1,No data,No data",
     ],
 )
 def test_long_wide_and_repeated_rows_give_the_same_cells(imported, text):

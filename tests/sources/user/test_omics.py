@@ -45,6 +45,7 @@ OLDER_HEADER = ("# # Tissue liver lung", "# # UBERON na na", "GeneSym na GeneID/
     [
         gzip.compress(GCT.encode()),
         zipped(HPA),
+        "gene,tissue,tpm\nIL6,LIVER,5\nIL6,lung.,0\nPLCXD1,liver,2\nPLCXD1,lung,8\n",
         tabs(*OLDER_HEADER, "IL6 na -666 5.0 0.0", "PLCXD1 na -666 2.0 8.0"),
         tabs("Gene liver lung", "IL6 5 0", "PLCXD1 2 8"),
         ",liver,lung\nIL6,5,0\nPLCXD1,2,8\n",
@@ -83,6 +84,7 @@ def test_logged_values_are_unlogged(imported):
     "given",
     [
         {"gene_sets": ("a.gmt", tabs("liver https://example.org IL6 TNF", "lung na TNF "))},
+        {"gene_sets": ("a.gmt", tabs("liver\x00 na IL6 TNF", "lung\u200b na TNF"))},
         {"gene_sets": ("a.gmt", tabs("liver 2 IL6 TNF", "lung 1 TNF"))},
         {"gene_sets": ("a.gmt", tabs("liver  3569 7124", "lung  7124"))},
         {"gene_sets": ("gene_set_library_crisp.txt", tabs("liver IL6 TNF", "lung TNF"))},

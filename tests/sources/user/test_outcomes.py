@@ -118,3 +118,9 @@ def test_a_target_succeeds_if_any_of_its_rows_does(imported):
         ("mine", "B", False),
     }
     assert list(result.reasons) == [5]
+
+
+def test_a_drugs_targets_may_be_listed_by_id(imported, base):
+    text = "Entrez ID,indication,status\n3569|7124,Obesity,failed\n"
+    result = imported(base, outcomes=text, replace=["outcomes"])
+    assert result.rows("outcomes", "target") == {("IL6",), ("TNF",)}

@@ -52,7 +52,8 @@ def holds_outcome(datasource: str, datatype: str = "") -> bool:
     """Whether a datasource's score is computed from the clinical stage."""
     key = re.sub(r"[\W_]", "", datasource.lower())
     leaky = ("chembl", "clinicalprecedence", "knowndrug", "knowndrugs")
-    return key in leaky or datatype in ("known_drug", "clinical")
+    overall = ("globalscore", "overallassociationscore")  # as the website exports it
+    return key in leaky + overall or datatype in ("known_drug", "clinical")
 
 
 def name_of(datasource: str) -> str:

@@ -12,6 +12,7 @@ ATTRIBUTES = columns.Layout(
     {**columns.TARGET, "target_class": ("targetclass", "class", "proteinclass")}, needs=("target",)
 )
 MAX_CATEGORIES = 50
+_DATE = r"[0-9]{4}[-/][0-9]{1,2}[-/][0-9]|[0-9]{1,2}[-./ ]\w{1,3}[-./ ][0-9]{4}"
 
 
 def attribute_rows(table: Table) -> dict[str, pd.DataFrame]:
@@ -36,10 +37,10 @@ def attribute_rows(table: Table) -> dict[str, pd.DataFrame]:
 
 
 def _flags(cells: pd.Series) -> pd.DataFrame:
-    """A 0/1 column for each category, as in the paper; none for free text."""
+    """A 0/1 column for each category, as in the paper; none for free text or dates."""
     items = cells[~is_blank(cells)].str.split("[;|]").explode().astype("str").str.strip()
     items = columns.one_spelling(items[items != ""])
-    if items.nunique() > MAX_CATEGORIES:
+    if items.nunique() > MAX_CATEGORIES or items.str.match(_DATE).all():
         return pd.DataFrame()
     flags = pd.get_dummies(items, dtype=float).groupby(level=0).max()
     return flags.add_prefix(f"{cells.name}: ")

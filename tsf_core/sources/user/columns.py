@@ -21,6 +21,7 @@ TARGET = {
     "target": _spellings(
         "target targetsymbol targetgenesymbol genesymbol genesym approvedsymbol hgncsymbol symbol"
         " targetgene gene targets genes drugtarget moleculartarget genename targetname protein"
+        " hugosymbol externalgenename"
     ),
     "target_id": _spellings(
         "ensemblid ensemblgeneid ensembl ensg entrezid entrezgeneid entrez ncbigeneid geneid"

@@ -30,6 +30,8 @@ _ENOUGH_GENES, _LARGEST_LOG = 1000, 30
 
 def atlas_rows(table: Table) -> dict[str, pd.DataFrame]:
     rows = _long(table) if "tissue" in table and "value" in table else _wide(table)
+    if rows.empty:
+        return {}
     if rows["value"].isin([-1, 0, 1]).all():
         table.notes.append("It holds calls (0, 1 or -1), not levels, so it is read as gene sets.")
         return called_sets(table, rows.rename(columns={"tissue": "gene_set"}))
@@ -42,7 +44,7 @@ def atlas_rows(table: Table) -> dict[str, pd.DataFrame]:
 def _long(table: Table) -> pd.DataFrame:
     table.reject_blank("tissue")
     values = numeric_field(table, "value")
-    return pd.DataFrame({"tissue": table["tissue"], "value": values})
+    return pd.DataFrame({"tissue": columns.one_spelling(table["tissue"]), "value": values})
 
 
 def _wide(table: Table) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from tsf_core.errors import UserError
 from tsf_core.sources.user import files
-from tsf_core.sources.user.grid import records
+from tsf_core.sources.user.grid import records, tidy
 from tsf_core.sources.user.table import Table
 
 _GENE_SHAPES = {"number": r"\d+", "symbol": r"[A-Z][A-Z0-9.-]*(orf\d+\w*)?", "word": r"[\w.-]+"}
@@ -36,7 +36,7 @@ def read_gmt(file: files.File) -> Table:
         columns=["line", "Gene set", "Gene"],
     )
     line = members.pop("line")
-    table = Table(name, members, line, {"gene_set": "Gene set", "target": "Gene"})
+    table = Table(name, members.apply(tidy), line, {"gene_set": "Gene set", "target": "Gene"})
     second = "a description" if first_gene == 2 else "its first gene"
     table.notes.append(f"The field after each set's name is read as {second}.")
     return table

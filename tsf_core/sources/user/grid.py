@@ -27,6 +27,7 @@ HEADER_WITHIN = 50  # rows
 
 _PARQUET, _OLD_EXCEL = b"PAR1", b"\xd0\xcf\x11\xe0"
 _BATCH_CELLS = 500_000
+_INVISIBLE = "[\x00-\x1f\xa0\u200b\ufeff]+"
 # Rules, code fences and empty rows hold no data.
 _FILLER = r"[-–=:_ ]*|```\w*"
 
@@ -55,17 +56,20 @@ def grid_of(name: str, rows: Iterable[list[str]]) -> pd.DataFrame:
         files.check_shape(name, count, width)
         padded = [row if len(row) == width else row + [""] * (width - len(row)) for row in batch]
         batches.append(pd.DataFrame(padded, dtype="str"))
-    return _tidied(pd.concat(batches, ignore_index=True)) if batches else pd.DataFrame()
+    return _numbered(pd.concat(batches, ignore_index=True)) if batches else pd.DataFrame()
 
 
-def _tidied(grid: pd.DataFrame, first_row: int = 1) -> pd.DataFrame:
+def tidy(cells: pd.Series) -> pd.Series:
+    """Cells with no control characters or invisible spaces."""
+    return cells.astype("str").str.replace(_INVISIBLE, " ", regex=True).str.strip()
+
+
+def _numbered(grid: pd.DataFrame, first_row: int = 1) -> pd.DataFrame:
+    """Tidy cells under their row numbers, without the rows that hold no data."""
     grid = grid.fillna("").set_axis(range(first_row, first_row + len(grid)))
     blank = grid.index
     for column in grid:
-        cells = grid[column].astype("str")
-        grid[column] = cells.str.replace(
-            "[\x00-\x1f\xa0\u200b\ufeff]+", " ", regex=True
-        ).str.strip()
+        grid[column] = tidy(grid[column])
         blank = blank[grid[column].loc[blank].str.fullmatch(_FILLER)]
     return grid.drop(blank)
 
@@ -75,6 +79,7 @@ def _delimited(name: str, text: str, header_score: HeaderScore) -> pd.DataFrame:
     start = text[:100_000].splitlines()[:HEADER_WITHIN]
 
     def merit(separator: str) -> tuple[int, int]:
+        """Title rows, and names such as `Arthritis, Rheumatoid`, mislead `csv.Sniffer`."""
         rows = [next(csv.reader([line], delimiter=separator)) for line in start]
         rows = [row for row in rows if len(row) > 1]
         return max(map(header_score, rows), default=0), len(rows)
@@ -109,7 +114,7 @@ def _parquet(name: str, data: bytes) -> pd.DataFrame:
         for header, column in zip(table.column_names, table.columns, strict=True)
         if not header.startswith("__index_level_")
     ]
-    return _tidied(pd.DataFrame(dict(enumerate(columns))), first_row=0)
+    return _numbered(pd.DataFrame(dict(enumerate(columns))), first_row=0)
 
 
 def _parquet_text(column: pa.ChunkedArray) -> pd.Series:

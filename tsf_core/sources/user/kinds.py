@@ -9,7 +9,7 @@ import pandas as pd
 from tsf_core.paths import DATA
 from tsf_core.sources.tables import PAIR
 from tsf_core.sources.user import attributes, evidence, expression, gene_sets, outcomes
-from tsf_core.sources.user.columns import ENSEMBL_ID, Layout, header_key
+from tsf_core.sources.user.columns import ENSEMBL_ID, TARGET, Layout, header_key
 from tsf_core.sources.user.files import File
 from tsf_core.sources.user.gmt import is_gmt, read_gmt
 from tsf_core.sources.user.harmonizome import with_one_header
@@ -17,6 +17,8 @@ from tsf_core.sources.user.reader import ColumnChoices, read_table
 from tsf_core.sources.user.table import SURPLUS, Table, is_blank
 
 Rows = dict[str, pd.DataFrame]  # for each table that a file adds to, indexed by the file's rows
+
+_FIRST_COLUMN = "Column 1"  # what the reader calls it if its header is blank
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,9 @@ class Kind:
     def rows(self, table: Table) -> Rows:
         """What the table says. Rows that cannot be used are rejected, and names left as text."""
         table.require(self.layout)
-        if self.layout is outcomes.OUTCOMES and "target" in table and "target_id" not in table:
-            table.split("target", ";|")  # a drug may have several
+        target_fields = [field for field in TARGET if field in table]
+        if self.layout is outcomes.OUTCOMES and len(target_fields) == 1:
+            table.split(target_fields[0], ";|")  # a drug may have several
         _reject_malformed(table, self.axes)
         if table.kept.empty:
             return {}
@@ -75,15 +78,22 @@ KINDS = {
 
 def _find_genes(table: Table, axes: list[str]) -> None:
     """Matrices often leave the gene column unnamed, and GTEx and HPA call the symbol otherwise."""
-    if (
-        axes == ["target"]
-        and "Column 1" in table.cells
-        and not table.columns.keys() & {"target", "target_id"}
-    ):
-        table.columns["target"] = "Column 1"
+    unnamed = _FIRST_COLUMN in table.cells and not table.columns.keys() & TARGET.keys()
+    if axes == ["target"] and unnamed and not _starts_with_row_numbers(table.cells):
+        table.columns["target"] = _FIRST_COLUMN
     symbols = [each for each in table.others if header_key(each) in ("genename", "description")]
     if symbols and "target_id" not in table and table["target"].str.match(ENSEMBL_ID).any():
         table.columns |= {"target_id": table.columns["target"], "target": symbols[0]}
+
+
+def _starts_with_row_numbers(cells: pd.DataFrame) -> bool:
+    """R and pandas write them under no header, and they would pass for Entrez ids."""
+    first = cells[_FIRST_COLUMN]
+    if not first.str.fullmatch("[0-9]{1,9}").all():
+        return False
+    others = cells.drop(columns=_FIRST_COLUMN).items()
+    has_names = any(texts.is_unique and texts.str.match("[A-Za-z]").all() for _, texts in others)
+    return has_names or bool(first.astype(int).diff().iloc[1:].eq(1).all())
 
 
 def _reject_malformed(table: Table, axes: list[str]) -> None:

@@ -69,6 +69,8 @@ def numeric_columns(table: Table, cells: pd.DataFrame, *, sign_only: bool = Fals
 def _without_ornament(texts: pd.Series) -> pd.Series:
     """Only a sign, digits, points and commas are left of a number."""
     texts = texts.str.normalize("NFKC").str.lower().replace(_TRUTH).str.replace("−", "-")
+    # Spreadsheets write negative numbers as (1.5), and some ledgers as 1.5-.
+    texts = texts.str.replace(r"^\(([0-9.,]+)\)$|^([0-9.,]+)-$", r"-\1\2", regex=True)
     spaced = texts.str.fullmatch(rf"{_LEAD}(?:[ '’][0-9]{{3}})+(?:[.,][0-9]+)?")
     return texts.mask(spaced, texts.str.replace("[ '’]", "", regex=True)).str.rstrip(" %")
 

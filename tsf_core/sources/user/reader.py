@@ -73,7 +73,10 @@ def _header_position(rows: Sequence[Sequence[str]], layout: Layout) -> int:
     filled = [sum(map(bool, row)) for row in rows]
     if max(named):
         return max(range(len(rows)), key=lambda n: (named[n], filled[n] > 1))
-    return int(np.argmax(np.array(filled) >= max(np.median(filled) - 1, min(2, max(filled)))))
+    if any(row[0] for row in rows):  # a matrix leaves the corner above its row names blank
+        filled = [1 + sum(map(bool, row[1:])) for row in rows]
+    full = max(np.median(filled) - 1, min(2, max(filled)))
+    return next(n for n, count in enumerate(filled) if count >= full)
 
 
 def _distinct(header: Sequence[str]) -> list[str]:

@@ -8,7 +8,10 @@ from tsf_core.errors import UserError
 from tsf_core.sources.user.columns import Layout
 
 SURPLUS = "The row has more cells than the header. Put quotes around text that holds a comma."
-_NO_VALUE = {"", "-", "–", "—", ".", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "nd"}
+_NO_VALUE = {
+    *("", "-", "–", "—", ".", "?"),
+    *("na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "nd", "no data"),
+}
 
 
 @dataclass
@@ -66,7 +69,8 @@ class Table:
         reasons = pd.concat([pd.Series(dtype="str"), *self._reasons]).sort_index(kind="stable")
         index = reasons.index.astype(int)
         where = pd.DataFrame({"row": self.row_numbers[index], "reason": reasons.array})
-        cells = self.cells.loc[index].rename(columns={"row": "row.1", "reason": "reason.1"})
+        ours = {name: f"{name}.1" for name in ("input", "row", "reason")}
+        cells = self.cells.loc[index].rename(columns=ours)
         return pd.concat([part.reset_index(drop=True) for part in (where, cells)], axis=1)
 
     def split(self, name: str, separators: str) -> None:

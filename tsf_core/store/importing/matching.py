@@ -24,6 +24,7 @@ MAX_SUGGESTED = 25  # names of one column; a search takes a twentieth of a secon
 MAX_NEAR_MISSES = 3
 
 _AN_ID = r"(?i)[a-z_]*[:_]?[a-z]?[0-9]{4,}(?:\.[0-9]+)?|[0-9]+|hgnc:[0-9]+|https?://.*"
+_PUBLIC_ID = r"(?i)ensg[0-9]|[cd][0-9]{6}|[a-z]+_[a-z]?[0-9]+$|\w+:"
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Matcher:
         spelled = rows[~spelling.duplicated()].assign(
             rows=spelling.value_counts().sort_index().array
         )
-        spelled = self._corrected(axis, spelled)
+        spelled = self._without_own_ids(axis, self._corrected(axis, spelled), table)
 
         found = self._resolve(axis, spelled)
         new = found["why"].eq(UNKNOWN) & (found["text"].str.len() <= MAX_NAME_LENGTH)
@@ -67,6 +68,20 @@ class Matcher:
             name=names.fillna(spelled["name"]), id=spelled["id"].mask(names.notna(), "")
         )
 
+    def _without_own_ids(self, axis: str, spelled: pd.DataFrame, table: Table) -> pd.DataFrame:
+        """A team's ids, such as `2` or `T4`, mean other things in the dataset: A2M and CD4."""
+        names, given = self.draft.names(axis), spelled[_is_local(spelled["id"])]
+        by_name, by_id = names.resolve(given["name"]), names.resolve(given["id"])
+        agrees = by_name.eq(by_id).fillna(False)[by_name.notna()]
+        if agrees.empty or agrees.mean() >= 0.5 or by_id.isna().all():
+            return spelled
+        table.notes.append(
+            f"The ids under {table.columns[f'{axis}_id']} mostly disagree with the names beside "
+            "them, so rows are matched by name."
+        )
+        misleading = spelled.index.isin(by_id.dropna().index)
+        return spelled.assign(id=spelled["id"].mask(misleading, ""))
+
     def _resolve(self, axis: str, spelled: pd.DataFrame) -> pd.DataFrame:
         """Each spelling's `text` and `key`, or else `why` it has none."""
         names, text = self.draft.names(axis), _text(spelled)
@@ -77,8 +92,7 @@ class Matcher:
             another_gene = self._is_another_gene(spelled, by_name)
             by_name = by_name.mask(another_gene)
             why = why.mask(spelled["id"].str.match(ENSEMBL_ID) & why.eq(AMBIGUOUS), UNKNOWN)
-        # A bare number may be a team's own id, and not the Entrez id that it looks like.
-        conflict = (by_name != by_id).fillna(False) & spelled["id"].str.isdigit()
+        conflict = (by_name != by_id).fillna(False) & _is_local(spelled["id"])
         key = by_id.fillna(by_name).mask(conflict)
         why = why.mask(conflict, CONFLICT).where(key.isna())
         return pd.DataFrame({"text": text, "key": key, "why": why, "by_id": by_id.notna()})
@@ -119,6 +133,11 @@ class Matcher:
             offer = f" Did you mean {' or '.join(candidates)}?" if candidates else ""
             sentences[name.text] = f"The {axis} '{name.text[:80]}' {name.why}.{offer}"
         return found["text"].map(sentences).astype("str")
+
+
+def _is_local(ids: pd.Series) -> pd.Series:
+    """Whether each id could be a team's own. A public one outranks the name beside it."""
+    return ids.ne("") & ~ids.str.match(_PUBLIC_ID)
 
 
 def _text(spelled: pd.DataFrame) -> pd.Series:

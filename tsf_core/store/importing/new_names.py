@@ -10,8 +10,8 @@ from tsf_core.sources.user.columns import ABOUT_INDICATION, ENSEMBL_ID, one_spel
 from tsf_core.sources.user.table import Table
 from tsf_core.store.importing.draft import Draft
 
-_SAYS_CANCER = r"(?i)(?:cancer|oncology|true|yes|y|1)$"
-_SAYS_NOT_CANCER = r"(?i)non?\b|noncancer|false|n$|0$"
+_SAYS_CANCER = r"(?i)(?:cancer|oncology|true|yes|y|1|1\.0)$"
+_SAYS_NOT_CANCER = r"(?i)non?\b|noncancer|false|n$|0$|0\.0$"
 _CANCER_AREA = r"(?i)(?:immuno-?|ha?emato-?)?oncology|cancer|neoplas"
 _CANCER_NAME = (
     r"(?i)\b(?:cancers?|neoplasms?|tumou?rs?)\b|leuka?emia|mesothelioma"
