@@ -1,1 +1,0 @@
-from tests.importing_fixtures import base, imported  # noqa: F401
