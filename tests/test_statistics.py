@@ -77,6 +77,12 @@ def test_logistic_fit_matches_scikit_learn():
     )
 
 
+def test_logistic_fit_takes_labels_between_0_and_1():
+    features = np.column_stack([np.ones(5000), np.linspace(-3, 3, 5000)])
+    labels = statistics.expit(features @ [-1, 2])
+    assert statistics.logistic_fit(features, labels)[0] == pytest.approx([-1, 2], abs=1e-3)
+
+
 def test_the_bootstrap_draws_whole_groups():
     weights = statistics.bootstrap_weights(["a", "b", "a", "c"])
     assert (weights[:, 0] == weights[:, 2]).all()

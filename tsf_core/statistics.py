@@ -145,21 +145,28 @@ def logistic_fits(
     """A row of coefficients for each row of `weights`, by Newton's method on all fits at once.
 
     `ridge` is each coefficient's L2 penalty. For an intercept, give `features` a column of ones.
+    A label may lie between 0 and 1.
     """
-    outcomes, (rows, width) = np.asarray(labels, float), features.shape
+    rows, width = features.shape
+    observed = weights @ (features * np.asarray(labels, float)[:, None])
     products = (features[:, :, None] * features[:, None]).reshape(rows, width**2)
 
     def loss(coefficients: np.ndarray) -> np.ndarray:
-        wrong = (1 - 2 * outcomes) * (coefficients @ features.T)
-        errors = np.maximum(wrong, 0) + np.log1p(np.exp(-np.abs(wrong)))  # logaddexp, but quicker
-        return (weights * errors).sum(axis=1) + coefficients**2 @ ridge / 2
+        odds = coefficients @ features.T
+        # np.logaddexp(0, odds), written out because that is several times as fast.
+        softplus = np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds)))
+        summed = np.einsum("fr,fr->f", weights, softplus)
+        return summed - (observed * coefficients).sum(axis=1) + coefficients**2 @ ridge / 2
 
     coefficients = np.zeros((len(weights), width))
+    if len(weights) > 1:  # the fits share their rows, so their average is a close start for all
+        coefficients += logistic_fits(features, labels, weights.mean(axis=0)[None], ridge)
     current = loss(coefficients)
     for _ in range(_MAX_STEPS):
         fitted = expit(coefficients @ features.T)
-        slope = (weights * (fitted - outcomes)) @ features + ridge * coefficients
-        curvature = ((weights * fitted * (1 - fitted)) @ products).reshape(-1, width, width)
+        weighted = weights * fitted
+        slope = weighted @ features - observed + ridge * coefficients
+        curvature = ((weighted * (1 - fitted)) @ products).reshape(-1, width, width)
         step = np.linalg.solve(curvature + np.diag(ridge), slope[..., None])[..., 0]
         if (step * slope).sum(axis=1).max() < _TOLERANCE:
             return coefficients - step
