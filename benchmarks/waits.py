@@ -69,7 +69,7 @@ def questions(dataset: Dataset, count: int, seed: int = 0) -> pd.DataFrame:
     """Pairs on record whose target and disease have a history, by name."""
     rows = dataset.pipeline.query("scope == 'non-cancer'")
     new = forecaster(Subject(dataset, MODELS[HEADLINE])).is_new(rows)
-    rows = dataset.named(rows[~new.any(axis=1)])
+    rows = dataset.named(rows[~new["target"] & ~new["indication"]])
     rows = rows.sample(count, replace=count > len(rows), random_state=seed)
     return pd.DataFrame({"target": rows["symbol"], "indication": rows["disease"]})
 

@@ -5,6 +5,7 @@ from tsf_core.plots.phases import scores_by_phase
 from tsf_core.review.forecaster import forecaster
 from tsf_core.review.trials import cutoff_sentence, promising
 from tsf_core.sources.tables import PHASE_NAMES
+from tsf_core.store.browse import among
 from tsf_core.ui import frame
 from tsf_core.ui.display import chart, number, p_value, percent, table
 from tsf_core.ui.forecast_panel import prepared
@@ -23,7 +24,7 @@ with st.container(horizontal=True):
 if not prepared(forecaster(subject)):
     st.stop()
 
-trials = phases.among(dataset, phases.in_trials(subject), areas, classes)
+trials = among(dataset, phases.in_trials(subject), areas, classes)
 if trials.empty:
     st.info("No pair is in phase I to III here. Loosen the filters, or import active programmes.")
     st.stop()

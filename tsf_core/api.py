@@ -15,6 +15,7 @@ from tsf_core.names.choices import chosen_from
 from tsf_core.progress import SILENT, Progress
 from tsf_core.review import scoring
 from tsf_core.review.hypothesis import Hypothesis
+from tsf_core.review.naming import find
 from tsf_core.review.ranking import Filters, Ranking
 from tsf_core.sources.tables import NON_CANCER, PAIR, PHASES
 from tsf_core.store.dataset import Dataset
@@ -39,8 +40,8 @@ class Session:
             raise UserError(f"The phase must be 1, 2 or 3, not {phase!r}.")
         hypothesis = Hypothesis(
             self.dataset,
-            scoring.find(self.dataset, "target", target),
-            scoring.find(self.dataset, "indication", indication),
+            find(self.dataset, "target", target),
+            find(self.dataset, "indication", indication),
             find_model(self.dataset, model),
             phase,
         )
@@ -67,10 +68,10 @@ class Session:
         `filters` are the fields of `review.ranking.Filters`.
         """
         if target is not None and indication is None:
-            key = scoring.find(self.dataset, "target", target)
+            key = find(self.dataset, "target", target)
             ranking = Ranking(self.dataset, target=key, scope=scope)
         elif indication is not None and target is None:
-            key = scoring.find(self.dataset, "indication", indication)
+            key = find(self.dataset, "indication", indication)
             ranking = Ranking(self.dataset, indication=key)
         else:
             raise UserError("Give either an indication or a target to rank for.")

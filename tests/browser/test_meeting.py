@@ -56,7 +56,7 @@ def prepare_eight_targets(page):
     page.get_by_label("Paste lines").fill("TL1A\nTYK2\nNLRP3\nRNF186\nGPR35\nRIPK2\nJAK")
     page.get_by_label("Indication for lines").fill(DISEASE)
     button(page, "Add to the list").click()
-    expect(page.get_by_text("“JAK” is unknown or ambiguous")).to_be_visible()
+    expect(page.get_by_text("'JAK' is unknown or ambiguous")).to_be_visible()
     button(page, "JAK3 Janus kinase 3").click()
     expect(page.get_by_role("textbox", name="Note for")).to_have_count(8)
     expect(page.get_by_text("ambiguous")).to_have_count(0)

@@ -7,8 +7,9 @@ from scipy.stats import norm
 
 from tsf_core.models.catalogue import HEADLINE, MODELS
 from tsf_core.plots.shortlist import evidence_grid, head_to_head, intervals
-from tsf_core.review.comparison import CHANCE, compare
+from tsf_core.review.comparison import compare
 from tsf_core.review.forecast import forecast
+from tsf_core.review.scale import CHANCE
 from tsf_core.sources.tables import CANCER, NON_CANCER, PAIR
 from tsf_core.statistics import logit
 from tsf_core.validation.base_rates import set_base_rates

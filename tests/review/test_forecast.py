@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -148,8 +150,11 @@ def test_score_gives_a_row_for_each_row_with_a_note_where_it_cannot(small):
 def test_a_ranking_agrees_with_lookup_and_lists_only_supported_pairs(small):
     ranking = Ranking(small, indication=small.outcomes()["indication"].mode()[0])
     everything, supported = ranking.table(Filters(support="all")), ranking.table(Filters())
-    assert len(supported) <= len(everything) == len(small.targets)
-    assert (supported["evidence"].ne("") | supported["near_precedent"]).all()
+    assert len(everything) == len(small.targets)
+    expected = everything[everything["evidence"].ne("") | everything["near_precedent"]]
+    pd.testing.assert_frame_equal(
+        supported.drop(columns="rank"), expected.drop(columns="rank").reset_index(drop=True)
+    )
     assert supported["odds_ratio"].is_monotonic_decreasing
     np.testing.assert_allclose(
         everything["probability"],
@@ -158,6 +163,14 @@ def test_a_ranking_agrees_with_lookup_and_lists_only_supported_pairs(small):
     )
     with pytest.raises(UserError, match="choices are"):
         ranking.table(Filters(statuses=["lunched"]))
+
+
+def test_a_target_with_no_support_anywhere_has_an_empty_ranking(bare, workspace):
+    tables = bare.tables()
+    outcomes = tables.outcomes.query("target != 0")
+    ranking = Ranking(workspace.save("lonely", replace(tables, outcomes=outcomes)), target=0)
+    assert ranking.table(Filters()).empty
+    assert set(ranking.table(Filters(support="all"))["reason"]) == {"Track record alone"}
 
 
 @pytest.mark.parametrize(

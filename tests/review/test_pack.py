@@ -85,7 +85,7 @@ def test_text_stays_text_and_nothing_is_fetched(report, agenda):
     rows = [agenda[0] | {"note": TRICKY, "decision": TRICKY}, {**agenda[1], "target": TRICKY}]
     pack = report(rows, "--title", TRICKY)
     assert pack.text["pair-1"].count(TRICKY) == 3  # the title, the decision and the note
-    assert f"The target “{TRICKY}”" in pack.text["summary"]
+    assert f"The target {TRICKY!r}" in pack.text["summary"]
     assert not pack.tags & {"script", "img", "link", "iframe", "object", "use"}
     assert not any(name == "src" or name.startswith("on") for name in pack.attributes)
     assert not re.search(r"url\(|@import", pack.html)
@@ -102,7 +102,7 @@ def test_a_long_note_and_a_second_opinion_are_given_in_full(report, agenda):
 def test_a_pack_with_nothing_to_score_still_says_why(report, agenda):
     pack = report([{**agenda[0], "target": "QQQQQQQQ"}, agenda[1] | {"phase": 9}])
     assert list(pack.text) == ["head", "summary", "basis"]
-    assert "“QQQQQQQQ” is not in this dataset" in pack.text["summary"]
+    assert "'QQQQQQQQ' is not in this dataset" in pack.text["summary"]
     assert "The phase '9'" in pack.text["summary"]
 
 

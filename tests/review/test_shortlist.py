@@ -108,7 +108,7 @@ def test_every_line_is_kept_and_says_why_it_is_unusable(small):
     shortlist = listing(*rows_from(small, parse_pairs(lines), disease))
     assert located(small, shortlist).fillna(0).to_numpy().tolist() == [[0, 0, 0], [1, 0, 2]]
     reasons = [obstacle(small, each) for each in shortlist.rows[2:]]
-    for reason, words in zip(reasons, ["mean: SIMGENE", "“zzzz” is not", "phase '7'"], strict=True):
+    for reason, words in zip(reasons, ["mean: SIMGENE", "'zzzz' is not", "phase '7'"], strict=True):
         assert words in reason
 
 

@@ -15,6 +15,7 @@ from tsf_core.progress import Progress
 if TYPE_CHECKING:
     import pandas as pd
 
+    from tsf_core.api import Session
     from tsf_core.store.dataset import Dataset
 
 DatasetName = Annotated[
@@ -75,6 +76,14 @@ def open_dataset(name: str | None) -> Dataset:
     if dataset.simulated:
         say(SIMULATED_NOTICE)
     return dataset
+
+
+@contextmanager
+def open_session(name: str | None) -> Iterator[Session]:
+    from tsf_core.api import Session
+
+    with progress_bar() as progress:
+        yield Session(open_dataset(name), progress)
 
 
 def print_table(dataset: Dataset, table: pd.DataFrame, csv: bool) -> None:

@@ -10,9 +10,8 @@ from tsf_core.cli.common import (
     DatasetName,
     ModelName,
     Scope,
-    open_dataset,
+    open_session,
     print_table,
-    progress_bar,
     say,
 )
 
@@ -32,11 +31,9 @@ def lookup(
     """Forecast one pair, and say why."""
     import pandas as pd
 
-    from tsf_core.api import Session
     from tsf_core.review.summary import summary
 
-    with progress_bar() as progress:
-        session = Session(open_dataset(dataset), progress)
+    with open_session(dataset) as session:
         hypothesis = session.lookup(target, indication, phase=phase, model=model)
     if csv:
         row = pd.DataFrame([{"target": target, "indication": indication, "phase": phase}])
@@ -54,10 +51,7 @@ def score(
     csv: Csv = False,
 ) -> None:
     """Forecast every pair in a file. A row that cannot be scored gets a note that says why."""
-    from tsf_core.api import Session
-
-    with progress_bar() as progress:
-        session = Session(open_dataset(dataset), progress)
+    with open_session(dataset) as session:
         rows = session.score(pairs, model=model)
     print_table(session.dataset, rows, csv)
 
@@ -84,10 +78,7 @@ def rank(
     csv: Csv = False,
 ) -> None:
     """Rank the genome for an indication, or every disease for a target."""
-    from tsf_core.api import Session
-
-    with progress_bar() as progress:
-        session = Session(open_dataset(dataset), progress)
+    with open_session(dataset) as session:
         rows = session.rank(
             target=target,
             indication=indication,

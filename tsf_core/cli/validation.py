@@ -10,6 +10,7 @@ from tsf_core.cli.common import (
     ModelName,
     Scope,
     open_dataset,
+    open_session,
     print_table,
     progress_bar,
     say,
@@ -31,11 +32,9 @@ def benchmark(
     csv: Csv = False,
 ) -> None:
     """Accuracy on held-out outcomes: a row for each scheme, model and fold. Resumes if stopped."""
-    from tsf_core.api import Session
     from tsf_core.validation import benchmark as validation
 
-    with progress_bar() as progress:
-        session = Session(open_dataset(dataset), progress)
+    with open_session(dataset) as session:
         rows = session.benchmark(schemes=scheme or (), models=model or (), scope=scope)
     say(_NOT_FROZEN)
     print_table(session.dataset, validation.summary(rows) if summary else rows, csv)
@@ -131,7 +130,8 @@ def phases(
     from tsf_core.models.fits import Subject, find_model
     from tsf_core.review import trials
     from tsf_core.review.forecaster import forecaster
-    from tsf_core.validation.phases import among, compare_phases, cutoff, in_trials
+    from tsf_core.store.browse import among
+    from tsf_core.validation.phases import compare_phases, cutoff, in_trials
 
     data = open_dataset(dataset)
     subject = Subject(data, find_model(data, model), scope)

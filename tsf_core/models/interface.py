@@ -51,7 +51,6 @@ class Reasons:
 
     record: pd.DataFrame  # a column for each of the parts above
     evidence: pd.DataFrame  # a column for each source
-    near_precedent: np.ndarray  # whether a like target was settled in a like disease
 
 
 class ExplainedFit(Fit):
@@ -59,6 +58,10 @@ class ExplainedFit(Fit):
 
     @abstractmethod
     def reasons(self, pairs: pd.DataFrame) -> Reasons: ...
+
+    @abstractmethod
+    def has_near_precedent(self, pairs: pd.DataFrame) -> np.ndarray:
+        """For each pair, whether a like target was settled in a like disease."""
 
     @abstractmethod
     def precedents(self, target: int, indication: int) -> pd.DataFrame:

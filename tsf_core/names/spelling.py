@@ -3,16 +3,17 @@
 import pandas as pd
 
 _GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "κ": "kappa"}  # noqa: RUF001
-_BRITISH = {"ae": "e", "oe": "e", r"our\b": "or", r"ours\b": "ors"}
+_BRITISH = {"ae": "e", "oe": "e", "our ": "or ", "ours ": "ors "}
+# Patterns name Unicode classes, since pandas runs any with \s, \d or \b one text at a time.
+_SPACE, _SEPARATOR = r"[\p{Z}\p{C}]", r"[^\p{L}\p{N}]"  # a team's names may be in any script
 # Ontologies go by more than one prefix, and their ids are often given as links.
 _ID_PREFIXES = {
-    r"^https?://\S*/": "",
+    r"^https?://[^ ]*/": "",
     r"^omim[:_]": "mim:",
     r"^orpha(?:net)?[:_]": "ordo:",
     r"^umls_cui:": "umls:",
+    rf"^{_SPACE}*me?sh[:_]": "",
 }
-# Letters and digits of any script: a team's own vocabulary need not be in English.
-_SEPARATORS = r"[^\p{L}\p{N}]+"
 
 
 def _plain(texts: pd.Series) -> pd.Series:
@@ -28,21 +29,19 @@ def _plain(texts: pd.Series) -> pd.Series:
 
 def target_key(texts: pd.Series) -> pd.Series:
     """`IL-6`, `il 6` and `IL6` share a key, as do an Ensembl id's versions."""
-    texts = _plain(texts)
-    versioned = texts.str.fullmatch(r"\s*ensg\d+\.\d+\s*").to_numpy()
-    texts[versioned] = texts[versioned].str.replace(r"\..*", "", regex=True).array
-    return texts.str.replace(_SEPARATORS, "", regex=True)
+    versioned = rf"^{_SPACE}*(ensg[0-9]+)\.[0-9]+{_SPACE}*$"
+    texts = _plain(texts).str.replace(versioned, r"\1", regex=True)
+    return texts.str.replace(f"{_SEPARATOR}+", "", regex=True)
 
 
 def indication_key(texts: pd.Series) -> pd.Series:
     """`Psoriatic arthritis` and `Arthritis, Psoriatic` share a key."""
-    texts = _plain(texts)
+    texts = _plain(texts).fillna("") + " "
     for spelling, usual in _ID_PREFIXES.items():
         texts = texts.str.replace(spelling, usual, regex=True)
-    texts = texts.str.replace(r"['’]s\b|^\s*me?sh[:_]", "", regex=True)
+    texts = texts.str.replace(f"(?:['’]s)?{_SEPARATOR}+", " ", regex=True)
     for british, american in _BRITISH.items():
-        texts = texts.str.replace(british, american, regex=True)
-    words = texts.str.replace(_SEPARATORS, " ", regex=True).fillna("")
+        texts = texts.str.replace(british, american)
     return pd.Series(
-        [" ".join(sorted(text.split())) for text in words.tolist()], texts.index, dtype="str"
+        [" ".join(sorted(text.split())) for text in texts.tolist()], texts.index, dtype="str"
     )

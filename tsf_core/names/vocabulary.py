@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import pandas as pd
 from rapidfuzz import fuzz, process
@@ -35,9 +35,9 @@ class Vocabulary:
 
     def __init__(self, aliases: pd.DataFrame, key: Callable[[pd.Series], pd.Series]) -> None:
         self._key = key
-        self._aliases = aliases.assign(key=key(aliases["alias"])).loc[
-            lambda rows: rows["key"] != ""
-        ]
+        keyed = aliases.assign(key=key(aliases["alias"]))
+        self._aliases = keyed[keyed["key"] != ""]
+        self._remembered = lru_cache(maxsize=1024)(self._match)  # a page asks again on every run
 
     def resolve(self, texts: pd.Series) -> pd.Series:
         """The entity for each text; missing where it is unknown or ambiguous. Never guesses."""
@@ -53,6 +53,9 @@ class Vocabulary:
 
     def match(self, text: str) -> Match:
         """One text's entity or, failing that, the likeliest candidates."""
+        return self._remembered(text)
+
+    def _match(self, text: str) -> Match:
         meanings = self._meanings(pd.Series([text]))["entity"].tolist()
         if len(meanings) == 1:
             return Match(text, meanings[0])
@@ -70,6 +73,8 @@ class Vocabulary:
         typed = pd.DataFrame({"text": texts.dropna().astype("str").unique()}, dtype="str")
         typed["key"] = self._key(typed["text"])
         hits = typed.merge(self._aliases[self._aliases["key"].isin(typed["key"])], on="key")
+        if hits["text"].is_unique:  # as most are, and then there is nothing to choose
+            return hits[["text", "entity"]]
         literal = hits["text"].str.strip().str.lower() == hits["alias"].str.lower()
         # Punctuation tells official names apart (KRT1-1, KRT11), but never synonyms (COX-2, COX2).
         hits["order"] = hits["rank"] - (literal & hits["rank"].eq(0))
@@ -110,9 +115,9 @@ class TargetNames(Vocabulary):
     def __init__(self, aliases: pd.DataFrame) -> None:
         super().__init__(aliases, target_key)
 
-    def match(self, text: str) -> Match:
+    def _match(self, text: str) -> Match:
         if not re.fullmatch(DATE, text):
-            return super().match(text)
+            return super()._match(text)
         hits = pd.DataFrame({"key": symbols_behind(text)}, dtype="str").merge(self._aliases)
         return Match(text, candidates=tuple(self._entities(hits))[:MAX_CANDIDATES])
 

@@ -9,14 +9,13 @@ import pandas as pd
 from tsf_core.models.interface import ExplainedFit, Model
 from tsf_core.omics.profile import Profile, target_profile
 from tsf_core.progress import SILENT, Progress
-from tsf_core.review.forecast import by_scope, forecast, is_ready, with_phase
+from tsf_core.review.forecast import by_scope, forecast, with_phase
 from tsf_core.review.forecaster import Forecaster
 from tsf_core.sources.tables import PAIR, PHASE_NAMES, PHASES
 from tsf_core.store.browse import states
 from tsf_core.store.dataset import Dataset
 
 MOST_HEAD_TO_HEAD = 20
-CHANCE = ["probability", "low", "high"]
 CONSTRAINT = ["LOEUF", "pLI"]
 CONSTRAINT_MEANING = (
     "LOEUF under 0.35, or pLI over 0.9, means that people rarely lack a working copy of the gene."
@@ -42,7 +41,9 @@ class Comparison:
         return [engine for engine in engines if not engine.obstacle()]
 
     def is_ready(self) -> bool:
-        return is_ready(self.dataset, self.pairs, self.model)
+        """Whether the tables can be drawn without fitting anything."""
+        parts = by_scope(self.dataset, self.pairs, self.model)
+        return all(engine.obstacle() or engine.is_ready(rows) for engine, rows in parts)
 
     def prepare(self, progress: Progress = SILENT) -> None:
         forecast(self.dataset, self.pairs, self.model, progress)
@@ -181,7 +182,7 @@ def _joint(
     """
     scores = engine.scores(pairs)
     scale = engine.scale(pairs, scores)
-    lacking = pairs[PAIR].where(engine.is_new(pairs), -1).to_numpy()
+    lacking = pairs[PAIR].where(pd.DataFrame(engine.is_new(pairs), pairs.index), -1).to_numpy()
     lack_the_same = (lacking[:, None] == lacking).all(axis=2)
     joint = (
         scale.score_weight**2 * fit.covariance(pairs[PAIR])

@@ -38,28 +38,25 @@ def log_odds_parts(
     engine: Forecaster, pairs: pd.DataFrame, reasons: Reasons, scale: Scale
 ) -> pd.DataFrame:
     """Each pair's forward log-odds in parts: the base rate, the records, and each source."""
-    names = engine.subject.dataset.sources["name"]
-    names = names.mask(names.isin(reasons.record.columns), names.astype("str") + " (source)")
-    evidence = reasons.evidence.rename(columns=names)
-    raw = pd.concat([reasons.record.set_axis(pairs.index), evidence.set_axis(pairs.index)], axis=1)
-    parts = raw.mul(scale.slope, axis=0)
+    record = list(reasons.record)
+    sources = engine.subject.dataset.sources["name"]
+    names = [*record, *(f"{name} (source)" if name in record else name for name in sources)]
+    parts = np.hstack([reasons.record, reasons.evidence]) * scale.slope[:, None]
+    base, target, indication = map(record.index, (BASE, TARGET_RECORD, INDICATION_RECORD))
     # The base rate is that of a typical programme, whose target has a record. A pair with no
     # record at all starts a little lower, and the gap is charged to the record that it lacks.
-    base = logit(engine.rates.of(pairs["phase"]))
-    gap = scale.intercept + parts[BASE] - base
-    new = engine.is_new(pairs)
-    on_indication = new["indication"] & ~new["target"]
-    parts[BASE] = base
-    parts[TARGET_RECORD] += gap.where(~on_indication, 0)
-    parts[INDICATION_RECORD] += gap.where(on_indication, 0)
-    return parts
+    rate, new = logit(engine.rates.of(pairs["phase"])), engine.is_new(pairs)
+    lacking = np.where(new["indication"] & ~new["target"], indication, target)
+    parts[np.arange(len(pairs)), lacking] += scale.intercept + parts[:, base] - rate
+    parts[:, base] = rate
+    return pd.DataFrame(parts, pairs.index, names)
 
 
 def explain(engine: Forecaster, pair: pd.DataFrame) -> Explanation | None:
     fit, dataset = engine.fit, engine.subject.dataset
     if not isinstance(fit, ExplainedFit):
         return None
-    reasons, found = fit.reasons(pair[PAIR]), dataset.pair_evidence(pair).iloc[0].eq(1)
+    reasons, found = fit.reasons(pair), dataset.pair_evidence(pair).iloc[0].eq(1)
     steps = log_odds_parts(engine, pair, reasons, engine.scale(pair, engine.scores(pair))).iloc[0]
     steps = steps[[True] * reasons.record.shape[1] + list(found | reasons.evidence.iloc[0].ne(0))]
     parts = pd.Series(np.diff(expit(steps.cumsum()), prepend=0), steps.index)
@@ -72,14 +69,14 @@ def explain(engine: Forecaster, pair: pd.DataFrame) -> Explanation | None:
     return Explanation(
         parts,
         dataset.named(with_status(dataset, shown)),
-        track_record_alone=not (found.any() or reasons.near_precedent[0]),
+        track_record_alone=not (found.any() or fit.has_near_precedent(pair)[0]),
     )
 
 
 def accuracy_sentence(engine: Forecaster, pair: pd.DataFrame) -> str:
     """Held-out AUROC for the pair's class and area, under the scheme that matches its history."""
-    subject, new = engine.subject, engine.is_new(pair).iloc[0]
-    axis = next((axis for axis in PAIR if new[axis]), None)
+    subject, new = engine.subject, engine.is_new(pair)
+    axis = next((axis for axis in PAIR if new[axis].any()), None)
     scheme = scheme_for_new(subject, axis) if axis else RANDOM
     groups = {"target_class": "the class", "area": "the area"}
     figures = [

@@ -9,8 +9,9 @@ from tsf_core.models.fits import Subject
 from tsf_core.models.interface import Model
 from tsf_core.progress import SILENT, Progress
 from tsf_core.review.forecaster import Forecaster, forecaster
+from tsf_core.review.scale import CHANCE
 from tsf_core.review.status import with_status
-from tsf_core.sources.tables import ACTIVE, PHASES
+from tsf_core.sources.tables import ACTIVE, PAIR, PHASES
 from tsf_core.store.dataset import Dataset
 
 CAVEAT = (
@@ -22,26 +23,18 @@ CAVEAT = (
 def by_scope(
     dataset: Dataset, pairs: pd.DataFrame, model: Model
 ) -> Iterator[tuple[Forecaster, pd.DataFrame]]:
-    scopes = dataset.indications["scope"].to_numpy()[pairs["indication"].to_numpy(dtype=int)]
-    for scope, rows in pairs.groupby(scopes):
-        yield forecaster(Subject(dataset, model, str(scope))), rows
-
-
-def is_ready(dataset: Dataset, pairs: pd.DataFrame, model: Model) -> bool:
-    """Whether `forecast` would answer without fitting anything."""
-    return all(
-        engine.is_ready(rows)
-        for engine, rows in by_scope(dataset, pairs, model)
-        if not engine.obstacle()
-    )
+    scopes = dataset.indications["scope"].array.take(pairs["indication"].to_numpy(int))
+    for scope in sorted(scopes.unique()):
+        yield forecaster(Subject(dataset, model, scope)), pairs[scopes == scope]
 
 
 def with_phase(dataset: Dataset, pairs: pd.DataFrame) -> pd.DataFrame:
     """`with_status`, and the `phase` to forecast from: as given, else the current one, else I."""
     rows = with_status(dataset, pairs)
-    given = rows["phase"].astype(float) if "phase" in rows else pd.Series(np.nan, rows.index)
-    current = rows["reached"].where(rows["status"] == ACTIVE)
-    return rows.assign(phase=given.fillna(current).fillna(PHASES[0]).clip(*PHASES[::2]).astype(int))
+    given = rows["phase"].to_numpy(float, na_value=np.nan) if "phase" in rows else np.nan
+    current = np.where(rows["status"] == ACTIVE, rows["reached"], np.nan)
+    phase = np.nan_to_num(np.where(np.isnan(given), current, given))
+    return rows.assign(phase=phase.clip(PHASES[0], PHASES[-1]).astype(int))
 
 
 def forecast(
@@ -53,18 +46,19 @@ def forecast(
     few outcomes for a model, the probability is missing and `problem` says so.
     """
     rows = with_phase(dataset, pairs.reset_index(drop=True))
-    numbers = ["probability", "low", "high", "base_rate"]
-    rows = rows.assign(
-        **dict.fromkeys(numbers, np.nan), new_target=False, new_indication=False, problem=""
-    )
+    columns: dict[str, np.ndarray] = {
+        **{name: np.full(len(rows), np.nan) for name in (*CHANCE, "base_rate")},
+        **{f"new_{axis}": np.zeros(len(rows), bool) for axis in PAIR},
+        "problem": np.full(len(rows), "", object),
+    }
     for (engine, part), share in progress.each(list(by_scope(dataset, rows, model))):
         if obstacle := engine.obstacle():
-            rows.loc[part.index, "problem"] = obstacle
+            columns["problem"][part.index] = obstacle
             continue
         engine.prepare(part, share)
         scores = engine.scores(part)
-        columns = engine.scale(part, scores).probabilities(scores)
-        columns["base_rate"] = engine.rates.of(part["phase"])
-        for name, values in (columns | dict(engine.is_new(part).add_prefix("new_"))).items():
-            rows.loc[part.index, name] = values
-    return rows.set_axis(pairs.index)
+        found = engine.scale(part, scores).probabilities(scores)
+        found |= {f"new_{axis}": new for axis, new in engine.is_new(part).items()}
+        for name, values in (found | {"base_rate": engine.rates.of(part["phase"])}).items():
+            columns[name][part.index] = values
+    return rows.assign(**columns).astype({"problem": "str"}).set_axis(pairs.index)

@@ -6,7 +6,6 @@
 much of that held up in the backtest. `anchor` makes the pairs now in a phase average its base rate.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -18,7 +17,7 @@ from tsf_core.models.fits import Subject
 from tsf_core.models.interface import ExplainedFit, Fit, Scores
 from tsf_core.progress import SILENT, Progress
 from tsf_core.review.scale import Scale
-from tsf_core.sources.tables import PAIR, PHASES
+from tsf_core.sources.tables import PAIR, PHASES, pair_index
 from tsf_core.statistics import expit, logit
 from tsf_core.store.tasks import Task, run_tasks
 from tsf_core.validation.base_rates import BaseRates, base_rates
@@ -40,10 +39,6 @@ class Forecaster:
     subject: Subject
     rates: BaseRates
 
-    @cached_property
-    def _outcomes(self) -> pd.DataFrame:
-        return self.subject.outcomes()
-
     @property
     def fit(self) -> Fit:
         return self.subject.fit()
@@ -62,52 +57,49 @@ class Forecaster:
             return str(error)
         return ""
 
-    def is_new(self, pairs: pd.DataFrame) -> pd.DataFrame:
+    def is_new(self, pairs: pd.DataFrame) -> dict[str, np.ndarray]:
         """Whether each pair's `target`, and its `indication`, has no other settled outcome."""
         own = self._is_settled(pairs)
-        new = {axis: self._counts[axis][pairs[axis].to_numpy(int)] <= own for axis in PAIR}
-        return pd.DataFrame(new, pairs.index)
+        return {axis: self._counts[axis][pairs[axis].to_numpy(int)] <= own for axis in PAIR}
 
     def _is_settled(self, pairs: pd.DataFrame) -> np.ndarray:
-        return np.isin(self._cells(pairs), self._cells(self._outcomes))
+        return self._settled.get_indexer(pair_index(pairs)) >= 0
 
-    def _cells(self, pairs: pd.DataFrame) -> np.ndarray:
-        shape = [len(counts) for counts in self._counts.values()]
-        return np.ravel_multi_index([pairs[axis].to_numpy(int) for axis in PAIR], shape)
+    @cached_property
+    def _settled(self) -> pd.Index:
+        return pair_index(self.subject.outcomes())
 
     @cached_property
     def _counts(self) -> dict[str, np.ndarray]:
         """How many settled outcomes each target, and each indication, has."""
         sizes = len(self.subject.dataset.targets), len(self.subject.dataset.indications)
         return {
-            axis: np.bincount(self._outcomes[axis], minlength=size)
+            axis: np.bincount(self.subject.outcomes()[axis], minlength=size)
             for axis, size in zip(PAIR, sizes, strict=True)
         }
 
-    def _tasks(self, new: Iterable[str]) -> list[Task]:
+    def _tasks(self, pairs: pd.DataFrame | None) -> list[Task]:
+        new = [axis for axis in PAIR if pairs is None or self.is_new(pairs)[axis].any()]
         schemes = [RANDOM, *(scheme_for_new(self.subject, axis) for axis in new)]
         schemes += [BACKTEST] if self.has_backtest else []
         whole = Task(self.subject.file, self.subject.fit_arrays, "fitting on all outcomes")
         return [whole, *(t for s in schemes for t in fold_tasks(self.subject, s).values())]
 
-    def _new_axes(self, pairs: pd.DataFrame | None) -> list[str]:
-        new = None if pairs is None else self.is_new(pairs)
-        return [axis for axis in PAIR if new is None or new[axis].any()]
-
     def is_ready(self, pairs: pd.DataFrame | None = None) -> bool:
-        files = [task.saved for task in self._tasks(self._new_axes(pairs))]
+        files = [task.saved for task in self._tasks(pairs)]
         return all(file.exists() for file in [*files, self.subject.saved("trials")])
 
     def prepare(self, pairs: pd.DataFrame | None = None, progress: Progress = SILENT) -> None:
         """Fit and calibrate whatever `pairs` need, or else all that any pair could."""
-        run_tasks(self._tasks(self._new_axes(pairs)), progress)
+        run_tasks(self._tasks(pairs), progress)
         if not self.subject.saved("trials").exists():
             in_trials(self.subject)
 
     def scores(self, pairs: pd.DataFrame) -> Scores:
         """Raw scores. A settled pair's is made without its own outcome."""
-        scores, settled = self.fit.score(pairs[PAIR]), self._is_settled(pairs)
-        if isinstance(self.fit, ExplainedFit) or not settled.any():
+        fit = self.fit
+        scores, settled = fit.score(pairs), self._is_settled(pairs)
+        if isinstance(fit, ExplainedFit) or not settled.any():
             return scores
         unseen = pairs[PAIR].merge(held_out(self.subject, RANDOM), on=PAIR, how="left")
         return Scores(
@@ -122,7 +114,7 @@ class Forecaster:
         history = np.zeros(len(pairs))
         # Where both are new, the flatter line comes last and stands.
         lines = {
-            a: platt(self.subject, scheme_for_new(self.subject, a)) for a in self._new_axes(pairs)
+            a: platt(self.subject, scheme_for_new(self.subject, a)) for a in PAIR if new[a].any()
         }
         for axis, line in sorted(lines.items(), key=lambda entry: -entry[1].slope):
             # A held-out class is full of proven targets, so its level would flatter a new one. Take

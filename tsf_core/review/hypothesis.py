@@ -70,9 +70,6 @@ class Hypothesis:
     def under(self, model: Model) -> "Hypothesis":
         return replace(self, model=model)
 
-    def is_ready(self) -> bool:
-        return self.engine.is_ready(self.pair)
-
     def prepare(self, progress: Progress = SILENT) -> None:
         self.engine.prepare(self.pair, progress)
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,9 @@ from tsf_core.progress import SILENT, Progress
 from tsf_core.review.explanation import log_odds_parts
 from tsf_core.review.forecaster import Forecaster, forecaster
 from tsf_core.review.status import with_status
-from tsf_core.sources.tables import NON_CANCER, PAIR, PHASES, STANDINGS
+from tsf_core.sources.tables import NON_CANCER, PHASES, STANDINGS
 from tsf_core.statistics import expit, logit
+from tsf_core.store.browse import among
 from tsf_core.store.dataset import Dataset
 
 SUPPORTED, WITH_EVIDENCE, WITH_PRECEDENT, EVERYTHING = SUPPORT = (
@@ -73,51 +75,53 @@ class Ranking:
     def table(self, filters: Filters) -> pd.DataFrame:
         """`odds_ratio` is what the pair's own evidence and precedents do to its `usual` odds."""
         self.prepare()
-        rows, found = _scored(self, self.engine)
-        has_evidence, has_precedent = found.any(axis=1), rows["near_precedent"]
-        keep = {
-            SUPPORTED: has_evidence | has_precedent,
-            WITH_EVIDENCE: has_evidence,
-            WITH_PRECEDENT: has_precedent,
-            EVERYTHING: pd.Series(True, rows.index),
-        }[chosen_from(SUPPORT, [filters.support])[0]]
-        for column, chosen, known in [
-            ("target_class", filters.classes, self.dataset.targets["target_class"]),
-            ("area", filters.areas, self.dataset.indications["area"]),
-            ("status", filters.statuses, STANDINGS),
-        ]:
-            keep = keep & rows[column].isin(chosen_from(known, chosen)) if chosen else keep
+        support = chosen_from(SUPPORT, [filters.support])[0]
+        rows, found = _scored(self, self.engine, everything=support == EVERYTHING)
+        keep = pd.Series(True, rows.index)
+        if support in (WITH_EVIDENCE, WITH_PRECEDENT):
+            keep &= found.any(axis=1) if support == WITH_EVIDENCE else rows["near_precedent"]
+        if filters.statuses:
+            keep &= rows["status"].isin(chosen_from(STANDINGS, filters.statuses))
         if filters.evidence_types:
             types = self.dataset.sources["type"]
-            keep = keep & found.loc[:, types.isin(chosen_from(types, filters.evidence_types))].any(
-                axis=1
-            )
+            wanted = types.isin(chosen_from(types, filters.evidence_types))
+            keep &= found.loc[:, wanted].any(axis=1)
+        rows = among(self.dataset, rows[keep], filters.areas, filters.classes)
         key = _ORDER_BY[chosen_from(ORDERS, [filters.order])[0]]
-        rows = rows[keep].sort_values(key, ascending=False, kind="stable", ignore_index=True)
+        rows = rows.sort_values(key, ascending=False, kind="stable", ignore_index=True)
         return rows.assign(rank=rows.index + 1)
 
 
 @lru_cache(maxsize=8)
-def _scored(ranking: Ranking, engine: Forecaster) -> tuple[pd.DataFrame, pd.DataFrame]:
-    dataset, pairs, fit = ranking.dataset, ranking.pairs, engine.fit
+def _scored(
+    ranking: Ranking, engine: Forecaster, *, everything: bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Most of the genome has no support in a disease, and is scored only if `everything` is."""
+    dataset, fit = ranking.dataset, engine.fit
     assert isinstance(fit, ExplainedFit), "the headline model gives reasons"
-    scores, reasons = engine.scores(pairs), fit.reasons(pairs[PAIR])
+    pairs = ranking.pairs.assign(near_precedent=fit.has_near_precedent(ranking.pairs))
+    found = dataset.pair_evidence(pairs).eq(1)
+    supported = found.any(axis=1) | pairs["near_precedent"]
+    if not everything:
+        pairs, found, supported = pairs[supported], found[supported], supported[supported]
+
+    scores, reasons = engine.scores(pairs), fit.reasons(pairs)
     scale = engine.scale(pairs, scores)
     parts = log_odds_parts(engine, pairs, reasons, scale)
     own = parts.iloc[:, reasons.record.columns.get_loc(PRECEDENTS) :]
-    found = dataset.pair_evidence(pairs).eq(1)
 
-    rows = dataset.named(with_status(dataset, pairs)).assign(**scale.probabilities(scores))
+    rows = with_status(dataset, pairs).assign(**scale.probabilities(scores))
     usual = expit(logit(rows["probability"]) - own.sum(axis=1))
-    types = found.T.groupby(dataset.sources["type"], sort=False).any().T
-    supported = found.any(axis=1) | reasons.near_precedent
     strongest = own.columns[own.to_numpy().argmax(axis=1)]
     return rows.assign(
         usual=usual,
         odds_ratio=np.exp(own.sum(axis=1)),
-        near_precedent=reasons.near_precedent,
-        evidence=[
-            ", ".join(types.columns[marks]) if marks.any() else "" for marks in types.to_numpy()
-        ],
+        evidence=_types_found(dataset, found),
         reason=np.where(supported & own.max(axis=1).gt(0), strongest, "Track record alone"),
     ), found
+
+
+def _types_found(dataset: Dataset, found: pd.DataFrame) -> list[str]:
+    types = found.T.groupby(dataset.sources["type"], sort=False).any().T
+    names = types.columns.tolist()
+    return [", ".join(compress(names, marks)) for marks in types.to_numpy().tolist()]

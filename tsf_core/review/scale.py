@@ -8,6 +8,7 @@ import numpy as np
 from tsf_core.models.interface import Scores
 from tsf_core.statistics import expit
 
+CHANCE = ["probability", "low", "high"]
 INTERVAL = 0.9
 _Z = NormalDist().inv_cdf((1 + INTERVAL) / 2)
 
@@ -34,5 +35,4 @@ class Scale:
             self.history_error,
         )
         centre, reach = self.log_odds(scores), _Z * np.linalg.norm(errors, axis=0)
-        bounds = {"probability": centre, "low": centre - reach, "high": centre + reach}
-        return {name: expit(value) for name, value in bounds.items()}
+        return dict(zip(CHANCE, expit([centre, centre - reach, centre + reach]), strict=True))

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import pandas as pd
 
-from tsf_core.review.scoring import identify
+from tsf_core.review.naming import identify, suggestions, why_unmatched
 from tsf_core.review.shortlist_edits import require_room
 from tsf_core.sources.tables import PAIR
 from tsf_core.store.dataset import Dataset
@@ -94,34 +94,19 @@ def _key_of(dataset: Dataset, axis: str, text: str, ids: tuple[tuple[str, str], 
     return int(key) if agrees else None
 
 
-@lru_cache(maxsize=512)
-def suggestions(dataset: Dataset, axis: str, text: str) -> tuple[int, ...]:
-    match = dataset.names(axis).match(text)
-    return match.candidates if match.entity is None else (match.entity,)
-
-
 def unmatched(dataset: Dataset, row: Row) -> list[str]:
     """Which of `target` and `indication` the dataset does not know."""
     return [axis for axis in PAIR if key_of(dataset, axis, getattr(row, axis)) is None]
 
 
-def why_unmatched(dataset: Dataset, axis: str, name: Name, *, offer: bool = False) -> str:
-    if not name.name:
-        return f"No {axis} is given."
-    if not (likely := suggestions(dataset, axis, name.name)):
-        return f"The {axis} “{name.name}” is not in this dataset."
-    offers = "; ".join(dataset.labels(axis)[list(likely[:5])])
-    question = f" Did you mean: {offers}?" if offer else ""
-    return f"The {axis} “{name.name}” is unknown or ambiguous.{question}"
-
-
-def obstacle(dataset: Dataset, row: Row) -> str:
+def obstacle(dataset: Dataset, row: Row, *, offer: bool = True) -> str:
     """Why a row cannot be looked up, if it cannot."""
-    names = (
-        why_unmatched(dataset, axis, getattr(row, axis), offer=True)
-        for axis in unmatched(dataset, row)
+    texts = {axis: getattr(row, axis).name for axis in unmatched(dataset, row)}
+    reasons = (
+        why_unmatched(dataset, axis, text, suggestions(dataset, axis, text), offer=offer)
+        for axis, text in texts.items()
     )
-    return " ".join(filter(None, [row.problem, *names]))
+    return " ".join(filter(None, [row.problem, *reasons]))
 
 
 def located(dataset: Dataset, shortlist: Shortlist) -> pd.DataFrame:

@@ -9,9 +9,9 @@ import pandas as pd
 from tsf_core.models.catalogue import describe, label
 from tsf_core.models.interface import Model
 from tsf_core.review import wording
-from tsf_core.review.comparison import CHANCE, Comparison, compare
+from tsf_core.review.comparison import Comparison, compare
 from tsf_core.review.forecast import CAVEAT
-from tsf_core.review.scale import INTERVAL
+from tsf_core.review.scale import CHANCE, INTERVAL
 from tsf_core.review.shortlist import located, obstacle
 from tsf_core.review.shortlist_edits import REMOVED, in_words
 from tsf_core.sources.tables import PHASE_NAMES, PHASES

@@ -15,6 +15,7 @@ from tsf_core.sources.tables import (
     PRECLINICAL,
     STANDINGS,
     UNTRIED,
+    pair_index,
 )
 from tsf_core.store.dataset import Dataset
 
@@ -22,16 +23,15 @@ from tsf_core.store.dataset import Dataset
 def with_status(dataset: Dataset, pairs: pd.DataFrame) -> pd.DataFrame:
     """`pairs` with a `status` from STANDINGS, the phase `reached`, `drugs`, and these in words."""
     record = _record(dataset)
-    rows = record.index.get_indexer(pd.MultiIndex.from_arrays([pairs[axis] for axis in PAIR]))
-    found = record.iloc[rows]  # a pair that is not on record gets -1: the last row
+    found = record.take(record.index.get_indexer(pair_index(pairs)))  # not on record: the last row
     return pairs.assign(**{name: column.array for name, column in found.items()})
 
 
 @lru_cache(maxsize=4)
 def _record(dataset: Dataset) -> pd.DataFrame:
     """`with_status` for every pair on record, then a row that stands for any other."""
-    found = dataset.pipeline.set_index(PAIR)
-    found = found.reindex(pd.MultiIndex.from_tuples([*found.index, (-1, -1)]))
+    keys = pair_index(dataset.pipeline)
+    found = dataset.pipeline.set_axis(keys).reindex(keys.insert(len(keys), -1))
     reached, early = found["phase"].astype(float), found["preclinical"].eq(True)
     status = found["status"].astype("str").fillna(UNTRIED)
     in_phase = (" in " + reached.map(PHASE_NAMES).astype("str")).fillna("")

@@ -25,3 +25,10 @@ def forecast_sentence(row: pd.Series) -> str:
 
 def points(difference: float) -> str:
     return f"{100 * difference:+.1f} points"
+
+
+def joined(*sentences: pd.Series) -> pd.Series:
+    """Row by row, the sentences that are there."""
+    columns = pd.concat(sentences, axis=1).astype("str").fillna("").sort_index()
+    rows = columns.to_numpy().tolist()
+    return pd.Series([" ".join(filter(None, row)) for row in rows], columns.index, dtype="str")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 NON_CANCER, CANCER = SCOPES = ("non-cancer", "cancer")
@@ -39,6 +40,12 @@ class Tables:
     target_labels: pd.DataFrame = field(default_factory=pd.DataFrame)
     credits: pd.DataFrame = field(default_factory=pd.DataFrame)
     unmapped: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+
+def pair_index(pairs: pd.DataFrame) -> pd.Index:
+    """One integer for each pair. A MultiIndex takes ten times as long to find a few pairs in."""
+    targets, indications = (pairs[axis].to_numpy(np.int64) for axis in PAIR)
+    return pd.Index(targets << 32 | indications)
 
 
 def best_outcomes(rows: pd.DataFrame) -> pd.DataFrame:

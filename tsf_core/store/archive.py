@@ -10,6 +10,7 @@ from zipfile import ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
 import pandas as pd
+from pyarrow.parquet import ParquetFile
 
 from tsf_core.errors import UserError
 from tsf_core.store.atomic import replacing
@@ -41,7 +42,7 @@ def read_parts(file: Path | IO[bytes]) -> Parts:
             name, _dot, kind = member.rpartition(".")
             content = BytesIO(archive.read(member))  # reading it whole checks its CRC
             if kind == "parquet":
-                parts[name] = pd.read_parquet(content)
+                parts[name] = ParquetFile(content).read().to_pandas()
             elif kind == "npy":
                 parts[name] = np.load(content, allow_pickle=False)
     return parts

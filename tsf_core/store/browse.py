@@ -1,11 +1,12 @@
 """Queries over the evidence tensor that return only what a page shows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import pandas as pd
 
+from tsf_core.names.choices import chosen_from
 from tsf_core.sources.tables import PAIR, UNTRIED
 from tsf_core.statistics import wilson
 from tsf_core.store.dataset import Dataset
@@ -51,6 +52,20 @@ def _query(dataset: Dataset, filters: Filters, sql: str, **values: Any) -> pd.Da
     return dataset.query(_CHOSEN + sql, **lists, **values)
 
 
+def among(
+    dataset: Dataset, pairs: pd.DataFrame, areas: Collection[str], classes: Collection[str]
+) -> pd.DataFrame:
+    """The pairs, named, that are in these areas and classes; choosing none lets all through."""
+    rows = dataset.named(pairs)
+    for known, chosen in (
+        (dataset.indications["area"], areas),
+        (dataset.targets["target_class"], classes),
+    ):
+        if chosen:
+            rows = rows[rows[known.name].isin(chosen_from(known.unique(), chosen))]
+    return rows
+
+
 def chosen_sources(dataset: Dataset, filters: Filters) -> pd.DataFrame:
     sources = dataset.sources
     return sources[sources["type"].isin(filters.types)] if filters.types else sources
@@ -73,17 +88,15 @@ def coverage(dataset: Dataset, filters: Filters) -> pd.DataFrame:
 
 def slice_grid(dataset: Dataset, filters: Filters, source: int | None) -> pd.DataFrame:
     """The `state` of every cell in the fullest corner of one source, or of the outcomes."""
-    cells, values = (
-        "SELECT target, indication FROM chosen_outcomes WHERE status != 'preclinical'",
-        {},
+    cells = (
+        "chosen_outcomes WHERE status != 'preclinical'"
+        if source is None
+        else f"chosen_evidence WHERE found AND source = {source:d}"
     )
-    if source is not None:
-        cells = "SELECT target, indication FROM chosen_evidence WHERE found AND source = $source"
-        values = {"source": source}
     grid = _query(
         dataset,
         filters,
-        f""", cells AS MATERIALIZED ({cells}),
+        f""", cells AS MATERIALIZED (SELECT target, indication FROM {cells}),
             rows AS (SELECT indication, count(*) AS row_size FROM cells GROUP BY ALL
                      ORDER BY row_size DESC, indication LIMIT {_GRID["indication"]}),
             columns AS (SELECT target, count(*) AS column_size
@@ -92,7 +105,6 @@ def slice_grid(dataset: Dataset, filters: Filters, source: int | None) -> pd.Dat
             SELECT target, indication, status AS state
             FROM rows CROSS JOIN columns LEFT JOIN standings USING (target, indication)
             ORDER BY row_size DESC, indication, column_size DESC, target""",
-        **values,
     )
     if source is not None:
         grid["state"] = states(dataset.pair_evidence(grid))[source]
@@ -122,8 +134,7 @@ def profile(dataset: Dataset, filters: Filters, axis: str, key: int) -> pd.DataF
 
 def launch_rates(dataset: Dataset, filters: Filters, scope: str) -> pd.DataFrame:
     """The share of settled pairs that launched, `with` and `without` a finding from each source."""
-    chosen = _query(dataset, Filters(filters.classes, filters.areas), "FROM chosen_outcomes")
-    outcomes = dataset.outcomes(scope).merge(chosen[PAIR])
+    outcomes = among(dataset, dataset.outcomes(scope), filters.areas, filters.classes)
     found = dataset.pair_evidence(outcomes).eq(1)
     rows = [
         (name, label, int(inside.sum()), int(outcomes["launched"][inside].sum()))

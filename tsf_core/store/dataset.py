@@ -161,9 +161,12 @@ class Dataset:
 
     def named(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """`pairs` with a `symbol`, `target_class`, `disease` (its name) and `area` for each row."""
-        diseases = self.indications[["name", "area"]].rename(columns={"name": "disease"})
-        return pairs.join(self.targets[["symbol", "target_class"]], on="target").join(
-            diseases, on="indication"
+        targets, indications = (pairs[axis].to_numpy(int) for axis in PAIR)
+        return pairs.assign(
+            symbol=self.targets["symbol"].array.take(targets),
+            target_class=self.targets["target_class"].array.take(targets),
+            disease=self.indications["name"].array.take(indications),
+            area=self.indications["area"].array.take(indications),
         )
 
     def evidence(
@@ -193,13 +196,14 @@ class Dataset:
     def pair_evidence(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """A row for each pair and a column for each source: 1 found, 0 not found, NaN unknown."""
         cells = np.full((len(pairs), len(self.sources)), np.nan, dtype=np.float32)
+        keys = {axis: pairs[axis].to_numpy(np.int32) for axis in PAIR}
         for screen in self.screens:
-            inside = pairs["target"].isin(screen.targets)
-            inside &= pairs["indication"].isin(screen.indications)
+            inside = np.isin(keys["target"], screen.targets)
+            inside &= np.isin(keys["indication"], screen.indications)
             cells[inside, self.sources.index.get_loc(screen.source)] = 0
         listed = self.query(
             "SELECT row, source, found FROM pairs JOIN evidence USING (target, indication)",
-            pairs=pairs[PAIR].astype(np.int32).assign(row=np.arange(len(pairs))),
+            pairs=pd.DataFrame({**keys, "row": np.arange(len(pairs))}),
         )
         cells[listed["row"], self.sources.index.get_indexer(listed["source"])] = listed["found"]
         return pd.DataFrame(cells, pairs.index, self.sources.index)

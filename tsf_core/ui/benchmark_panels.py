@@ -5,7 +5,6 @@ import streamlit as st
 from tsf_core.models.catalogue import HEADLINE, LABELS, MODELS
 from tsf_core.models.fits import Subject
 from tsf_core.plots import benchmark as plots
-from tsf_core.sources.tables import NON_CANCER
 from tsf_core.store.dataset import Dataset
 from tsf_core.ui import jobs
 from tsf_core.ui.display import chart, number, table
@@ -91,7 +90,7 @@ def factors(dataset: Dataset, scope: str) -> None:
         "BTF on the non-cancer random folds. Its default is where more factors stop paying for "
         "their time."
     )
-    sweep = factor_sweep(dataset, NON_CANCER)
+    sweep = factor_sweep(dataset)
     jobs.tasks_ready(sweep.tasks(), "Run the sweep")
     if len(by_fold := sweep.by_fold()):
         rows = summary(by_fold)

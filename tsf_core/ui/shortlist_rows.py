@@ -11,6 +11,7 @@ from tsf_core.names.vocabulary import MAX_NAME_LENGTH
 from tsf_core.review import shortlist as names
 from tsf_core.review import shortlist_edits as edits
 from tsf_core.review import wording
+from tsf_core.review.naming import MOST_OFFERED, suggestions
 from tsf_core.review.shortlist_review import Review
 from tsf_core.sources.tables import PHASE_NAMES
 from tsf_core.store.dataset import Dataset
@@ -34,18 +35,16 @@ def fix_panel(dataset: Dataset, shortlist: Shortlist) -> None:
     for row in rows:
         with st.container(border=True, gap="xsmall"):
             with st.container(horizontal=True, vertical_alignment="center"):
-                axes = names.unmatched(dataset, row)
-                reasons = [names.why_unmatched(dataset, a, getattr(row, a)) for a in axes]
                 st.markdown(
                     f":orange[:material/help:] **{plain(names.title(row))}** "
-                    + plain(" ".join([row.problem, *reasons])),
+                    + plain(names.obstacle(dataset, row, offer=False)),
                     width="stretch",
                 )
                 if row.problem:
                     accept = partial(edits.edited, seen=row, problem="")
                     desk.edit_button("Use it as shown", f"accept-{row.id}", shortlist, accept)
                 _remove_button(shortlist, row)
-            for axis in axes:
+            for axis in names.unmatched(dataset, row):
                 _name_choices(dataset, shortlist, row, axis)
 
 
@@ -62,7 +61,7 @@ def _name_choices(dataset: Dataset, shortlist: Shortlist, row: Row, axis: str) -
             desk.change(shortlist, mend(names.read_name(dataset, axis, typed)))
 
     with st.container(horizontal=True, gap="xsmall"):
-        for entity in names.suggestions(dataset, axis, text)[:5]:
+        for entity in suggestions(dataset, axis, text)[:MOST_OFFERED]:
             name = names.name_of(dataset, axis, entity, text)
             label = choice_label(dataset, axis, entity)
             desk.edit_button(label, f"{key}-{entity}", shortlist, mend(name))

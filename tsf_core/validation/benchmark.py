@@ -85,7 +85,7 @@ def summary(by_fold: pd.DataFrame) -> pd.DataFrame:
     ).reset_index()
 
 
-def factor_sweep(dataset: Dataset, scope: str = NON_CANCER) -> Benchmark:
+def factor_sweep(dataset: Dataset) -> Benchmark:
     """`btf` on random folds, with each number of factors as a model's name."""
     models = {str(count): configured("btf", factors=count) for count in FACTOR_COUNTS}
-    return Benchmark(dataset, scope, models, [RANDOM])
+    return Benchmark(dataset, NON_CANCER, models, [RANDOM])

@@ -60,9 +60,9 @@ def metrics(test: pd.DataFrame, scores: np.ndarray, expected_share: float) -> di
     return {name: float(value) for name, value in figures.items()}
 
 
-def _finished(subject: Subject, scheme: str) -> dict[str, Parts]:
+def _finished(subject: Subject, scheme: str) -> dict[str, Task]:
     tasks = fold_tasks(subject, scheme)
-    return {fold: _result(task) for fold, task in tasks.items() if task.saved.exists()}
+    return {fold: task for fold, task in tasks.items() if task.saved.exists()}
 
 
 def _result(task: Task) -> Parts:
@@ -77,10 +77,16 @@ _read = lru_cache(maxsize=2048)(read_parts)
 
 def held_out(subject: Subject, scheme: str) -> pd.DataFrame:
     """The outcomes of the folds finished so far, each with its `fold`, `score` and `sd`."""
-    tests = splits(subject.dataset, subject.scope, scheme)
+    return _held_out(subject, scheme, tuple(_finished(subject, scheme))).copy(deep=False)
+
+
+@lru_cache(maxsize=64)
+def _held_out(subject: Subject, scheme: str, folds: tuple[str, ...]) -> pd.DataFrame:
+    tests, tasks = splits(subject.dataset, subject.scope, scheme), fold_tasks(subject, scheme)
+    results = {fold: _result(tasks[fold]) for fold in folds}
     rows = [
         tests[fold][1].assign(fold=fold, score=parts["score"], sd=parts["sd"])
-        for fold, parts in _finished(subject, scheme).items()
+        for fold, parts in results.items()
     ]
     columns = [*PAIR, "launched", "phase", "fold", "score", "sd"]
     return pd.concat(rows, ignore_index=True)[columns] if rows else pd.DataFrame(columns=columns)
@@ -88,7 +94,8 @@ def held_out(subject: Subject, scheme: str) -> pd.DataFrame:
 
 def fold_metrics(subject: Subject, scheme: str) -> list[dict[str, object]]:
     """A row of `metrics` for each fold finished so far."""
+    results = {fold: _result(task) for fold, task in _finished(subject, scheme).items()}
     return [
         {"fold": fold, **dict(zip(parts["metric_names"].tolist(), parts["metrics"], strict=True))}
-        for fold, parts in _finished(subject, scheme).items()
+        for fold, parts in results.items()
     ]

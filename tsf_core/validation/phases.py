@@ -1,17 +1,14 @@
 """The phase test of Yao et al. 2019: do pairs that have got further score higher?"""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import combinations
 
 import pandas as pd
 
 from tsf_core.models.fits import Subject
-from tsf_core.names.choices import chosen_from
 from tsf_core.progress import SILENT, Progress
 from tsf_core.sources.tables import ACTIVE, PAIR, PHASES
 from tsf_core.statistics import curves
-from tsf_core.store.dataset import Dataset
 from tsf_core.validation.holdout import held_out
 from tsf_core.validation.splits import RANDOM
 
@@ -30,20 +27,6 @@ def in_trials(subject: Subject, progress: Progress = SILENT) -> pd.DataFrame:
         return {"pairs": rows.assign(score=subject.fit(progress).score(rows[PAIR]).mean)}
 
     return subject.saved("trials").get(compute)["pairs"]
-
-
-def among(
-    dataset: Dataset, pairs: pd.DataFrame, areas: Collection[str], classes: Collection[str]
-) -> pd.DataFrame:
-    """The pairs, named, that are in these areas and classes; choosing none lets all through."""
-    rows = dataset.named(pairs)
-    if areas:
-        rows = rows[rows["area"].isin(chosen_from(dataset.indications["area"], areas))]
-    if classes:
-        rows = rows[
-            rows["target_class"].isin(chosen_from(dataset.targets["target_class"], classes))
-        ]
-    return rows
 
 
 def compare_phases(trials: pd.DataFrame) -> pd.DataFrame:

@@ -30,14 +30,11 @@ class SourceGain:
         seen, unseen = (held_out(each, RANDOM) for each in self._subjects())
         gain = paired_gain(seen, seen["score"], unseen["score"])
         low, high = gain["auroc_low"], gain["auroc_high"]
+        verdict = "helps" if low > 0 else "hurts" if high < 0 else "makes no clear difference"
         return pd.Series(
             {
                 "source": self.subject.dataset.sources.at[self.source, "name"],
-                "verdict": "helps"
-                if low > 0
-                else "hurts"
-                if high < 0
-                else "makes no clear difference",
+                "verdict": verdict,
                 "auroc_with": float(areas(seen["launched"], seen["score"]).auroc),
                 "auroc_without": float(areas(unseen["launched"], unseen["score"]).auroc),
                 **{f"gain_{name}": value for name, value in gain.items()},

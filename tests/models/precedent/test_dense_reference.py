@@ -72,8 +72,8 @@ def test_leaving_out_matches_a_refit(count, tolerance):
 def test_local_variances_are_slightly_wide():
     outcomes, process, _, _ = world(400)
     exact = 1 / np.linalg.inv(dense(outcomes) + NOISE * np.eye(400)).diagonal() - NOISE
-    local = [process.local(batch, 16).variance for _, batch in process.batches(outcomes)]
-    ratio = np.sqrt(np.concatenate(local) / exact)
+    local = process.local(process.batch(outcomes), 16).variance
+    ratio = np.sqrt(local / exact)
     assert 1 <= ratio.min() < ratio.max() < 1.15
 
 

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from tsf_core.models.features import indication_ancestors, rarity_weighted
-from tsf_core.models.precedent.covariates import NEARBY, SHARE_NEARBY, Covariates
+from tsf_core.models.precedent.covariates import Covariates, Kind
 from tsf_core.models.precedent.profiles import Profiles, sampled
 from tsf_core.sources.tables import PAIR
 
@@ -63,6 +63,9 @@ def test_evidence_nearby_matches_a_sum_over_each_finding(small):
         found[rows["target"], rows["indication"]] = 1
         found = found[pairs["target"]] * elsewhere
         nearby = (found * kinship).sum(axis=1)
-        expected = {NEARBY: np.log1p(nearby), SHARE_NEARBY: 4 * nearby / (1 + found.sum(axis=1))}
+        expected = {
+            Kind.NEARBY: np.log1p(nearby),
+            Kind.SHARE_NEARBY: 4 * nearby / (1 + found.sum(axis=1)),
+        }
         for kind, values in expected.items():  # with no absolute tolerance, so none is exactly 0
             np.testing.assert_allclose(design[:, covariates.kind == kind][:, column], values, 1e-5)

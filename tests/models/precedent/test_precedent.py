@@ -129,7 +129,7 @@ def test_precedents_leave_out_the_pair_and_agree_with_reasons(split, fit, mixed)
     heaviest = pd.concat(table.head(3) for table in tables)
     assert heaviest["weight"].gt(0).eq(heaviest["launched"]).mean() > 0.95
     reasons = fit.reasons(pairs)
-    assert [table["near"].any() for table in tables] == list(reasons.near_precedent)
+    assert [table["near"].any() for table in tables] == list(fit.has_near_precedent(pairs))
     borrowed = reasons.record.drop(columns=[BASE, RELATED_EVIDENCE]).sum(axis=1)
     assert np.corrcoef([table["weight"].sum() for table in tables], borrowed)[0, 1] > 0.85
 
@@ -181,7 +181,7 @@ def test_one_vague_annotation_makes_no_near_precedent(workspace, small_tables, s
     fit = QUICK.fit(dataset.without_sources(dataset.sources.index), train)
     indication = train.query("target == 0")["indication"].iloc[0]
     pairs = pd.DataFrame({"target": [1, 2], "indication": indication})
-    assert list(fit.reasons(pairs).near_precedent) == [False, True]
+    assert list(fit.has_near_precedent(pairs)) == [False, True]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """What is known of a pair before any outcome. Each column has a linear effect on its score."""
 
+from enum import IntEnum
 from functools import lru_cache
 
 import numpy as np
@@ -10,15 +11,20 @@ from tsf_core.models.features import indication_ancestors, rarity_weighted
 from tsf_core.models.precedent.findings import listed_findings
 from tsf_core.store.dataset import Dataset
 
-KINDS = FOUND, NEARBY, SHARE_NEARBY, OF_TARGET, OF_INDICATION = range(5)
 _SHARE_SCALE = 4  # shares are small, and every kind starts with the same prior
 _BATCH = 1000  # pairs: a working array holds their targets x the branches of their diseases
+
+
+class Kind(IntEnum):
+    """Covariates of one kind share a prior. Their columns come in this order."""
+
+    FOUND, NEARBY, SHARE_NEARBY, OF_TARGET, OF_INDICATION = range(5)
 
 
 def covariate_kinds(dataset: Dataset, target_traits: int, indication_traits: int) -> np.ndarray:
     listing = len(listed_findings(dataset))
     counts = [len(dataset.sources), listing, listing, target_traits, indication_traits]
-    return np.repeat(KINDS, counts)
+    return np.repeat(list(Kind), counts)
 
 
 class Covariates:

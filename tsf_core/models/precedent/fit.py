@@ -16,12 +16,13 @@ from tsf_core.models.interface import (
     Reasons,
     Scores,
 )
-from tsf_core.models.precedent.covariates import FOUND, KINDS, Covariates
+from tsf_core.models.precedent.batches import on_all_cores, one_blas_thread
+from tsf_core.models.precedent.covariates import Covariates, Kind
 from tsf_core.models.precedent.kernel import LEVELS, covariance, levels
 from tsf_core.models.precedent.near import has_near, is_near
 from tsf_core.models.precedent.process import Batch, Local, Process
 from tsf_core.models.precedent.state import State
-from tsf_core.sources.tables import PAIR
+from tsf_core.sources.tables import PAIR, pair_index
 from tsf_core.store.dataset import Dataset
 
 _FOR_SD, _FOR_EXPLAINING = 16, 256  # how many of the nearest outcomes are used
@@ -31,11 +32,10 @@ _FOR_SD, _FOR_EXPLAINING = 16, 256  # how many of the nearest outcomes are used
 class _Pass:
     """All that one pass over the outcomes gives for some pairs."""
 
-    keys: np.ndarray
+    keys: pd.Index
     covariates: np.ndarray
     terms: np.ndarray
     variance: np.ndarray
-    near: np.ndarray
 
 
 class PrecedentFit(ExplainedFit):
@@ -67,12 +67,22 @@ class PrecedentFit(ExplainedFit):
 
     def reasons(self, pairs: pd.DataFrame) -> Reasons:
         sums = self._pass(pairs)
-        return Reasons(*self._parts(pairs, sums.terms, sums.covariates), sums.near.copy())
+        return Reasons(*self._parts(pairs, sums.terms, sums.covariates))
 
+    def has_near_precedent(self, pairs: pd.DataFrame) -> np.ndarray:
+        near = np.empty(len(pairs), dtype=bool)
+
+        def fill(rows: slice) -> None:
+            near[rows] = has_near(self._process.batch(pairs.iloc[rows]), self._tried)
+
+        on_all_cores(fill, len(pairs))
+        return near
+
+    @one_blas_thread()
     def precedents(self, target: int, indication: int) -> pd.DataFrame:
         """A weight is how much the score would fall were that outcome merely average."""
         pair = pd.DataFrame({"target": [target], "indication": [indication]})
-        [(_, batch)] = self._process.batches(pair)
+        batch = self._process.batch(pair)
         others = np.arange(len(self._outcomes)) != batch.own
         [shares] = self._spread(self._process.local(batch, _FOR_EXPLAINING))
         weight = self._slope * shares * (self._launched - self._launched.mean())
@@ -123,20 +133,23 @@ class PrecedentFit(ExplainedFit):
 
     def _pass(self, pairs: pd.DataFrame) -> _Pass:
         """The latest is kept, because callers ask for scores and then for their reasons."""
-        keys, latest = pairs[PAIR].to_numpy(dtype=int, copy=True), self._latest
-        if latest and np.array_equal(latest.keys, keys):
+        keys, latest = pair_index(pairs), self._latest
+        if latest and latest.keys.equals(keys):
             return latest
         covariates, terms = self._covariates.of(pairs), np.empty((len(pairs), LEVELS, LEVELS))
-        variance, near = np.empty(len(pairs)), np.empty(len(pairs), dtype=bool)
-        for rows, batch in self._process.batches(pairs):
+        variance = np.empty(len(pairs))
+
+        def fill(rows: slice) -> None:
+            batch = self._process.batch(pairs.iloc[rows])
             terms[rows] = batch.sum(self._pulls, levels, levels)
-            near[rows] = has_near(batch, self._tried)
             local = self._process.local(batch, _FOR_SD)
             novelty = self._novelty(covariates[rows], local)
             variance[rows] = local.variance + np.vecdot(
                 novelty @ self._state.effect_covariance, novelty
             )
-        self._latest = latest = _Pass(keys, covariates, terms, variance, near)
+
+        on_all_cores(fill, len(pairs))
+        self._latest = latest = _Pass(keys, covariates, terms, variance)
         return latest
 
     def _parts(
@@ -147,19 +160,17 @@ class PrecedentFit(ExplainedFit):
         terms *= self._slope * state.variances
         effects = np.where(own[:, None] >= 0, state.left_out_effects[own], state.effects)
         effects = self._slope * effects * covariates
-        _, nearby, share_nearby, of_target, of_indication = (
-            effects[:, kind == each].sum(axis=1) for each in KINDS
-        )
+        total = {each: effects[:, kind == each].sum(axis=1) for each in Kind}
         proven = self._bonus * (self._other_launches(pairs) > 0)
         record = {
             BASE: self._intercept,
-            TARGET_RECORD: terms[:, 1:, 0].sum(axis=1) + of_target + proven,
-            INDICATION_RECORD: terms[:, 0, 1:].sum(axis=1) + of_indication,
+            TARGET_RECORD: terms[:, 1:, 0].sum(axis=1) + total[Kind.OF_TARGET] + proven,
+            INDICATION_RECORD: terms[:, 0, 1:].sum(axis=1) + total[Kind.OF_INDICATION],
             PRECEDENTS: terms[:, 1:, 1:].sum(axis=(1, 2)),
-            RELATED_EVIDENCE: nearby + share_nearby,
+            RELATED_EVIDENCE: total[Kind.NEARBY] + total[Kind.SHARE_NEARBY],
         }
-        evidence = pd.DataFrame(effects[:, kind == FOUND], pairs.index, self._dataset.sources.index)
-        return pd.DataFrame(record, pairs.index), evidence
+        found, sources = effects[:, kind == Kind.FOUND], self._dataset.sources.index
+        return pd.DataFrame(record, pairs.index), pd.DataFrame(found, pairs.index, sources)
 
     def _other_launches(self, pairs: pd.DataFrame) -> np.ndarray:
         own = self._process.own(pairs)
@@ -177,10 +188,11 @@ class PrecedentFit(ExplainedFit):
     def _likeness_to_all(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         return self._process.likeness(batch, np.arange(len(self._outcomes))[None])
 
+    @one_blas_thread()
     def _joint(self, pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """The covariance of the pairs' local predictors' errors, and the predictors."""
         process, variances = self._process, self._state.variances
-        [(_, batch)] = process.batches(pairs, len(pairs))
+        batch = process.batch(pairs)
         local = process.local(batch, _FOR_EXPLAINING)
         shares, novelty = self._spread(local), self._novelty(self._covariates.of(pairs), local)
         joint = covariance(

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 LEVELS = 4
+_LARGE_GROUP = 1 / 30  # of those with an outcome
 
 
 def levels(likeness: np.ndarray) -> np.ndarray:
@@ -35,12 +36,17 @@ class Likeness:
     def __init__(self, profiles: sparse.csr_array, settled: pd.Series) -> None:
         self.profiles = profiles
         self.known, self.of_outcome = np.unique(settled, return_inverse=True)
-        self._known_profiles = profiles[self.known].T.tocsr()
+        groups = profiles[self.known].T.tocsr()
+        # A group that many are in fills most of a product, which dense rows do far sooner.
+        large = np.diff(groups.indptr) > _LARGE_GROUP * len(self.known)
+        self._in_large, self._large = profiles[:, large], groups[large].toarray()
+        self._small = sparse.diags_array(~large, dtype=np.float32) @ groups
         self.among_known = self.to_known(self.known)
 
     def to_known(self, keys: np.ndarray) -> np.ndarray:
         """A row for each of `keys`, and a column for each one that has an outcome."""
-        products = (self.profiles[keys] @ self._known_profiles).toarray()
+        products = self._in_large[keys] @ self._large
+        products += (self.profiles[keys] @ self._small).toarray()
         products[keys[:, None] == self.known] = 1
         return products
 

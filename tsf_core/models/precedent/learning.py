@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.linalg import inv
 from scipy.spatial.distance import squareform
 
-from tsf_core.models.precedent.covariates import KINDS
+from tsf_core.models.precedent.covariates import Kind
 from tsf_core.models.precedent.kernel import LEVELS, Likeness, levels
 from tsf_core.models.precedent.profiles import Profiles, indication_profiles, target_profiles
 from tsf_core.progress import Progress
@@ -134,7 +134,7 @@ def learn_weights(
         centred = launched[rows] - launched.mean()
         return _Block(targets, indications, covariates[rows], covariate_kinds, centred)
 
-    sizes = [*(len(profiles.matrices) for profiles, _ in sides), LEVELS**2, len(KINDS), 1]
+    sizes = [*(len(profiles.matrices) for profiles, _ in sides), LEVELS**2, len(Kind), 1]
     visits = np.resize(np.random.default_rng(seed).permutation(len(blocks)), steps)
     logs, momentum, power = np.zeros((3, sum(sizes)))
     for step, visit in enumerate(visits):

@@ -6,6 +6,7 @@ from scipy.optimize import minimize
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit, log_expit, logit
 
+from tsf_core.models.precedent.batches import runs
 from tsf_core.models.precedent.kernel import LEVELS, levels
 from tsf_core.models.precedent.process import Process
 from tsf_core.progress import Progress
@@ -55,8 +56,8 @@ def leave_out(
     terms = np.empty((len(outcomes), LEVELS, LEVELS))
     effects = np.empty(design.shape)
     grid, fitted = process.grid(pull), pull @ design
-    for rows, batch in process.batches(outcomes, 60):
-        progress(rows.start / len(outcomes))
+    for rows, _ in progress.each(runs(len(outcomes), 60)):
+        batch = process.batch(outcomes.iloc[rows])
         local, own = process.local(batch, _LEFT_OUT_NEIGHBOURS), pull[rows, None]
         novelty = design[rows] - np.vecmat(local.shares, design[local.rows])
         shift = novelty @ uncertainty

@@ -4,7 +4,7 @@ Sums over all outcomes go through the small matrices of targets and of indicatio
 would need the inverse is worked out from a pair's nearest outcomes.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from tsf_core.models.precedent.batches import runs
 from tsf_core.models.precedent.kernel import Likeness, blend, covariance
-from tsf_core.sources.tables import PAIR
+from tsf_core.sources.tables import pair_index
 
-_BATCH = 200  # pairs: few enough for their working arrays to stay in the processor's cache
 _HEAT = 16  # outcomes that compete for one place in the first round of `_largest`
 
 Kernels = Callable[[np.ndarray], np.ndarray]  # from likeness, on a new first axis
@@ -62,22 +62,17 @@ class Process:
         self.variances, self.noise = variances, noise
         self.targets = Likeness(target_profiles, outcomes["target"])
         self.indications = Likeness(indication_profiles, outcomes["indication"])
-        self._pairs = pd.MultiIndex.from_frame(outcomes[PAIR])
+        self._pairs = pair_index(outcomes)
 
     def own(self, pairs: pd.DataFrame) -> np.ndarray:
         """The row of each pair's own outcome, or -1."""
-        return self._pairs.get_indexer(pd.MultiIndex.from_frame(pairs[PAIR]))
+        return self._pairs.get_indexer(pair_index(pairs))
 
-    def batches(self, pairs: pd.DataFrame, size: int = _BATCH) -> Iterator[tuple[slice, Batch]]:
-        targets, indications = (pairs[axis].to_numpy() for axis in PAIR)
-        own = self.own(pairs)
-        for start in range(0, len(pairs), size):
-            rows = slice(start, start + size)
-            some_targets, which_target = np.unique(targets[rows], return_inverse=True)
-            some_indications, which = np.unique(indications[rows], return_inverse=True)
-            to_targets = self.targets.to_known(some_targets)[which_target]
-            to_indications = self.indications.to_known(some_indications)
-            yield rows, Batch(to_targets, to_indications, which, own[rows])
+    def batch(self, pairs: pd.DataFrame) -> Batch:
+        targets, which_target = np.unique(pairs["target"].to_numpy(), return_inverse=True)
+        indications, which = np.unique(pairs["indication"].to_numpy(), return_inverse=True)
+        to_targets = self.targets.to_known(targets)[which_target]
+        return Batch(to_targets, self.indications.to_known(indications), which, self.own(pairs))
 
     def likeness(self, batch: Batch, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Of each pair's target and indication, to those of its row of outcomes in `rows`."""
@@ -123,8 +118,7 @@ class Process:
         total += (grid @ partners[3])[targets, indications]
         for level, partner in ((alike, partners[1]), (much_alike, partners[2])):
             spread = (grid.T @ level).T.copy()
-            for start in range(0, len(total), _BATCH // 4):
-                rows = slice(start, start + _BATCH // 4)
+            for rows in runs(len(total), 50):
                 total[rows] += np.vecdot(spread[targets[rows]], partner[indications[rows]])
         return total
 
