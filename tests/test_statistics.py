@@ -50,18 +50,6 @@ def test_wilson_matches_scipy(successes, trials):
     assert statistics.wilson(successes, trials) == pytest.approx(expected, abs=1e-6)
 
 
-@pytest.mark.parametrize(("hits", "drawn"), [(0, 10), (6, 12), (11, 10), (72, 300)])
-def test_the_hypergeometric_tail_matches_scipy(hits, drawn):
-    expected = stats.hypergeom.sf(hits - 1, 331, 72, drawn)
-    assert statistics.hypergeometric_tail(hits, drawn, 72, 331) == pytest.approx(expected)
-
-
-def test_the_kernel_density_matches_scipy():
-    sample, points = np.random.default_rng(0).gamma(2, size=200), np.linspace(-1, 9, 30)
-    expected = stats.gaussian_kde(sample, "silverman")(points)
-    assert statistics.kernel_density(sample, points) == pytest.approx(expected)
-
-
 @pytest.mark.filterwarnings("error")
 def test_extreme_log_odds_give_certainty():
     assert statistics.expit([-np.inf, -1000, 0, 1000, np.inf]).tolist() == [0, 0, 0.5, 1, 1]

@@ -1,6 +1,5 @@
-"""Metrics, tests and small fits in plain NumPy, because importing scipy.stats takes 0.5 s."""
+"""Ranking metrics and small fits in plain NumPy: quick to import, and quick to bootstrap."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -112,22 +111,6 @@ def wilson(successes: ArrayLike, trials: ArrayLike) -> tuple[np.ndarray, np.ndar
     centre = (share + z**2 / (2 * n)) / (1 + z**2 / n)
     half = z * np.sqrt(share * (1 - share) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
     return np.maximum(centre - half, 0), np.minimum(centre + half, 1)
-
-
-def hypergeometric_tail(hits: int, drawn: int, marked: int, total: int) -> float:
-    """The chance of `hits` or more of the `marked` items among those `drawn` from `total`."""
-    ways = sum(
-        math.comb(marked, count) * math.comb(total - marked, drawn - count)
-        for count in range(hits, min(drawn, marked) + 1)
-    )
-    return ways / math.comb(total, drawn)
-
-
-def kernel_density(sample: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """The Gaussian kernel density of `sample` at `points`, with Silverman's bandwidth."""
-    width = sample.std(ddof=1) * (0.75 * len(sample)) ** -0.2
-    bumps = np.exp(-(((points[:, None] - sample) / width) ** 2) / 2)
-    return bumps.mean(axis=1) / (width * math.sqrt(2 * math.pi))
 
 
 def logistic_fit(features: np.ndarray, labels: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

@@ -48,10 +48,7 @@ def test_an_unknown_name_is_refused(expression, option, cause):
 
 
 def test_reading_saved_results_loads_neither_numba_nor_scipy(expression):
-    commands = [
-        ["--repeats", "1", "--show", table]
-        for table in ("statistics", "flagged", "pairs", "finding")
-    ]
+    commands = [["--repeats", "1", "--show", table] for table in ("statistics", "pairs", "finding")]
     for options in commands:
         expression(*options)
     script = f"""

@@ -1,5 +1,7 @@
 """The `tsf` command. Each command imports what it needs when it runs, to keep `--help` quick."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -34,6 +36,7 @@ app.command()(expression.expression)
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # collecting garbage on the way out would take a tenth of a second
     try:
         app()
     except (UserError, OSError) as error:

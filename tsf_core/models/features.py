@@ -26,17 +26,11 @@ def target_attributes(dataset: Dataset) -> np.ndarray:
 @lru_cache(maxsize=4)
 def lineage(dataset: Dataset) -> pd.DataFrame:
     """Each `indication` with every tree `branch` that it lies in, its own positions included."""
-    rows = [
-        (indication, ".".join(steps[:depth]))
-        for indication, steps in zip(
-            dataset.tree["indication"].tolist(),
-            (position.split(".") for position in dataset.tree["position"].tolist()),
-            strict=True,
-        )
-        for depth in range(1, len(steps) + 1)
-    ]
-    table = pd.DataFrame(rows, columns=["indication", "branch"]).astype({"indication": int})
-    return table.drop_duplicates(ignore_index=True)
+    return dataset.query(
+        """WITH paths AS (SELECT indication, string_split(position, '.') AS steps FROM tree)
+           SELECT DISTINCT indication, array_to_string(steps[:depth], '.') AS branch
+           FROM (SELECT *, generate_subscripts(steps, 1) AS depth FROM paths) ORDER BY ALL"""
+    )
 
 
 @lru_cache(maxsize=4)

@@ -11,7 +11,6 @@ from tsf_core.omics.heatmap import extrapolated
 from tsf_core.omics.labels import label_sets
 from tsf_core.omics.runs import BAND, Run
 from tsf_core.sources.tables import LAUNCHED
-from tsf_core.statistics import hypergeometric_tail
 from tsf_core.store.dataset import Dataset
 
 FEWEST_FLAGGED = 10  # labelled targets under a cut-off, or its predictive value is noise
@@ -38,6 +37,8 @@ class CutOff:
 
 def best_cut_off(run: Run) -> CutOff | None:
     """The cut-off with the best median negative predictive value; None if all flag too few."""
+    from scipy.stats import hypergeom
+
     cuts = np.linspace(0.005, 0.5, 100)
     under, failed = (
         np.array([np.searchsorted(repeat, cuts) for repeat in np.sort(scores, axis=1)])
@@ -49,7 +50,7 @@ def best_cut_off(run: Run) -> CutOff | None:
     best = np.where(sizes >= FEWEST_FLAGGED, np.median(npv, axis=0), -1).argmax()
     low, median, high = np.quantile(npv[:, best], list(BAND.values()))
     rate, size = 1 - run.labels.success_rate, int(sizes[best])
-    p = hypergeometric_tail(round(median * size), size, run.labels.failures, len(run.succeeded))
+    p = hypergeom.sf(round(median * size) - 1, len(run.succeeded), run.labels.failures, size)
     return CutOff(cuts[best], median, low, high, size, rate, (npv[:, best] > rate).mean(), p)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tsf_core.omics.runs import BAND, Run
-from tsf_core.statistics import counts_above, kernel_density, logit
+from tsf_core.statistics import counts_above, logit
 
 STATISTICS = {
     "auroc": "Area under the ROC curve (AUROC)",
@@ -85,13 +85,15 @@ def precision_band(run: Run, *, of_success: bool) -> pd.DataFrame:
 
 def score_densities(run: Run) -> pd.DataFrame:
     """A column for each outcome whose scores vary, fitted to log odds and indexed by score."""
+    from scipy.stats import gaussian_kde
+
     grid = np.linspace(0.02, 0.98, 193)
     outcomes, densities = run.labels.outcome(run.genes), {}
     for outcome in outcomes.unique():
         scores = _thinned(run.scores[:, (outcomes == outcome).to_numpy()])
         odds = logit(scores.clip(0.005, 0.995))  # a forest can give exactly 0 or 1
         if np.ptp(odds) > 0:
-            densities[outcome] = kernel_density(odds, logit(grid)) / (grid * (1 - grid))
+            densities[outcome] = gaussian_kde(odds, "silverman")(logit(grid)) / (grid * (1 - grid))
     return pd.DataFrame(densities, grid)
 
 

@@ -8,18 +8,19 @@ from scipy import sparse
 from tsf_core.sources.tables import PAIR
 from tsf_core.store.dataset import Dataset
 
-_LISTED = "FROM evidence ANTI JOIN screened_targets USING (source) WHERE found"
-
 
 @lru_cache(maxsize=4)
 def listed_findings(dataset: Dataset) -> dict[int, sparse.csr_array]:
     """Targets x indications, for each source that lists any. A finding takes five bytes."""
     shape, findings = (len(dataset.targets), len(dataset.indications)), {}
-    for source in dataset.query(f"SELECT DISTINCT source {_LISTED} ORDER BY ALL")["source"]:
-        rows = dataset.query(f"SELECT target, indication {_LISTED} AND source = $of", of=source)
-        findings[source] = sparse.csr_array(
-            (np.ones(len(rows), bool), rows[PAIR].to_numpy().T), shape
+    screens = [screen.source for screen in dataset.screens]
+    for source in dataset.sources.index.difference(screens).tolist():
+        rows = dataset.query(
+            f"SELECT target, indication FROM evidence WHERE found AND source = {source}"
         )
+        if len(rows):
+            cells = np.ones(len(rows), bool), rows[PAIR].to_numpy().T
+            findings[source] = sparse.csr_array(cells, shape)
     return findings
 
 

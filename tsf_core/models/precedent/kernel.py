@@ -1,11 +1,14 @@
 """The prior covariance of two pairs, from how alike their targets and their diseases are."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 LEVELS = 4
 _LARGE_GROUP = 1 / 30  # of those with an outcome
+_FEW = 256  # outcomes
 
 
 def levels(likeness: np.ndarray) -> np.ndarray:
@@ -41,7 +44,10 @@ class Likeness:
         large = np.diff(groups.indptr) > _LARGE_GROUP * len(self.known)
         self._in_large, self._large = profiles[:, large], groups[large].toarray()
         self._small = sparse.diags_array(~large, dtype=np.float32) @ groups
-        self.among_known = self.to_known(self.known)
+
+    @cached_property
+    def among_known(self) -> np.ndarray:
+        return self.to_known(self.known)
 
     def to_known(self, keys: np.ndarray) -> np.ndarray:
         """A row for each of `keys`, and a column for each one that has an outcome."""
@@ -58,4 +64,9 @@ class Likeness:
     def among_outcomes(self, rows: np.ndarray) -> np.ndarray:
         """A square matrix for each row of outcomes."""
         keys = self.of_outcome[rows]
-        return self.among_known.take(keys[..., None] * len(self.known) + keys[..., None, :])
+        if keys.size > _FEW:
+            table = self.among_known
+        else:  # a lookup need not wait for all of that
+            used, keys = np.unique(keys, return_inverse=True)
+            table = self.to_known(self.known[used])[:, used]
+        return table.take(keys[..., None] * len(table) + keys[..., None, :])
