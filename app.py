@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tsf_core.ui import frame
+from tsf_core.ui import frame, jobs
 from tsf_core.ui.links import page_file
 
 # Section: (file in pages/, title, icon). The first page is the home page.
@@ -41,4 +41,4 @@ def main() -> None:
 
 
 # Plain `st.navigation` would lose to the `pages/` folder on a link into a server just started.
-app = st.App(main)
+app = st.App(main, lifespan=jobs.lifespan)

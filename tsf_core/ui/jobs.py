@@ -1,8 +1,10 @@
 """Long work in the background. A job outlives its browser tab, and all viewers see it."""
 
 import logging
+import multiprocessing
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import AsyncIterator, Callable, Hashable, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -15,6 +17,7 @@ from tsf_core.ui.access import view_only
 from tsf_core.ui.text import plain
 
 Work = Callable[[Progress], object]
+_SECONDS_TO_STOP = 2
 
 
 @dataclass
@@ -33,7 +36,8 @@ class Job:
         except (UserError, OSError) as error:
             self.problem = str(error)
         except Exception:
-            logging.getLogger(__name__).exception("A background job failed")
+            if not self.cancelled.is_set():  # else its workers may have been stopped under it
+                logging.getLogger(__name__).exception("A background job failed")
             self.problem = "This stopped on an unexpected error, which the server's log describes."
         finally:
             self.finished.set()
@@ -60,6 +64,18 @@ def start(key: Hashable, work: Work) -> Job:
 
 def running(key: Hashable) -> bool:
     return key in _jobs and not _jobs[key].finished.is_set()
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    """When the server stops, so do its jobs and their worker processes."""
+    yield
+    for job in list(_jobs.values()):
+        job.cancelled.set()
+    for worker in multiprocessing.active_children():
+        worker.terminate()
+    for job in list(_jobs.values()):
+        job.finished.wait(_SECONDS_TO_STOP)
 
 
 def ready(
