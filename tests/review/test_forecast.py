@@ -8,6 +8,7 @@ from tsf_core.api import Session
 from tsf_core.errors import UserError
 from tsf_core.models.catalogue import HEADLINE, MODELS
 from tsf_core.models.fits import Subject
+from tsf_core.models.interface import RELATED_EVIDENCE
 from tsf_core.review.forecast import forecast
 from tsf_core.review.hypothesis import Hypothesis
 from tsf_core.review.ranking import Filters, Ranking
@@ -64,6 +65,15 @@ def test_a_target_with_no_history_gets_a_wider_interval(small, small_tables, var
     widths = pd.Series(logit(rows["high"]) - logit(rows["low"]))
     assert rows["new_target"][:10].all()
     assert widths[:10].min() > widths[~rows["new_target"]].median()
+
+
+def test_a_pair_with_no_support_says_what_it_rests_on(small):
+    ranking = Ranking(small, indication=small.outcomes()["indication"].value_counts().idxmin())
+    rows = ranking.table(Filters(support="all")).query("evidence == '' and not near_precedent")
+    assert set(rows["reason"]) == {RELATED_EVIDENCE, "Track record alone"}
+    row = rows[rows["reason"] == RELATED_EVIDENCE].iloc[0]
+    *_, caution = Hypothesis(small, *row[PAIR], MODELS[HEADLINE]).cautions()
+    assert caution.endswith("track record and evidence in related diseases.")
 
 
 def test_a_cancer_pair_is_never_scored_by_the_non_cancer_model(small, small_tables, variant):

@@ -31,7 +31,7 @@ _FEWEST_TO_JUDGE = 10  # of each outcome
 class Explanation:
     parts: pd.Series  # shares of probability, by name, that sum to the forecast
     precedents: pd.DataFrame  # the launches and the failures that weigh most, with a `weight`
-    track_record_alone: bool
+    supported: bool  # by a finding for the pair itself, or by a near precedent
 
 
 def log_odds_parts(
@@ -69,7 +69,7 @@ def explain(engine: Forecaster, pair: pd.DataFrame) -> Explanation | None:
     return Explanation(
         parts,
         dataset.named(with_status(dataset, shown)),
-        track_record_alone=not (found.any() or fit.has_near_precedent(pair)[0]),
+        supported=bool(found.any() or fit.has_near_precedent(pair)[0]),
     )
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from tsf_core.errors import UserError
 from tsf_core.models.fits import Subject
-from tsf_core.models.interface import ExplainedFit, Model
+from tsf_core.models.interface import RELATED_EVIDENCE, ExplainedFit, Model
 from tsf_core.progress import SILENT, Progress
 from tsf_core.review.explanation import Explanation, accuracy_sentence, explain
 from tsf_core.review.forecast import forecast, with_phase
@@ -107,10 +107,12 @@ class Hypothesis:
             f"The {axis} has no other {scope} launch or failure, so the interval is wider."
             for axis in new
         ]
-        if self.explanation and self.explanation.track_record_alone:
+        if (explanation := self.explanation) and not explanation.supported:
+            related = explanation.parts[RELATED_EVIDENCE] != 0
+            rest = "and evidence in related diseases" if related else "alone"
             lines.append(
                 "No direct evidence or near precedent: loose likenesses apart, this rests on "
-                "track record alone."
+                f"track record {rest}."
             )
         return lines
 

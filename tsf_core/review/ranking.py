@@ -10,7 +10,7 @@ import pandas as pd
 
 from tsf_core.models.catalogue import HEADLINE, MODELS
 from tsf_core.models.fits import Subject
-from tsf_core.models.interface import PRECEDENTS, ExplainedFit
+from tsf_core.models.interface import PRECEDENTS, RELATED_EVIDENCE, ExplainedFit
 from tsf_core.names.choices import chosen_from
 from tsf_core.progress import SILENT, Progress
 from tsf_core.review.explanation import log_odds_parts
@@ -113,11 +113,12 @@ def _scored(
     rows = with_status(dataset, pairs).assign(**scale.probabilities(scores))
     usual = expit(logit(rows["probability"]) - own.sum(axis=1))
     strongest = own.columns[own.to_numpy().argmax(axis=1)]
+    telling = own.max(axis=1).gt(0) & (supported | (strongest == RELATED_EVIDENCE))
     return rows.assign(
         usual=usual,
         odds_ratio=np.exp(own.sum(axis=1)),
         evidence=_types_found(dataset, found),
-        reason=np.where(supported & own.max(axis=1).gt(0), strongest, "Track record alone"),
+        reason=np.where(telling, strongest, "Track record alone"),
     ), found
 
 
