@@ -4,6 +4,7 @@ import html
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 # Okabe and Ito's palette, extended with Paul Tol's muted colours.
@@ -53,4 +54,5 @@ def styled(figure: go.Figure, height: int = 380, **layout: Any) -> go.Figure:
 
 
 def error_bars(centre: Any, low: Any, high: Any) -> dict[str, Any]:
-    return {"array": high - centre, "arrayminus": centre - low, "thickness": 1.5, "width": 0}
+    above, below = np.subtract(high, centre).tolist(), np.subtract(centre, low).tolist()
+    return {"array": above, "arrayminus": below, "thickness": 1.5, "width": 0}

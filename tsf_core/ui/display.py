@@ -98,7 +98,7 @@ def _open_pair(dataset: Dataset, target: int, indication: int) -> None:
 def chart(dataset: Dataset, figure: go.Figure, description: str, **options: Any) -> Any:
     """A figure. `description` is read out in its place, and names its image when saved."""
     if dataset.simulated:
-        corner = {"x": 1, "y": 0, "xref": "paper", "yref": "paper"}
+        corner = {"x": 1, "y": 1, "xref": "paper", "yref": "paper"}
         figure.add_annotation(text="simulated", showarrow=False, opacity=0.5, **corner)
     tools = ["pan2d", "lasso2d"] if "on_select" in options else []
     config = {
