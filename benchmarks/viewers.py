@@ -10,7 +10,7 @@ import psutil
 from playwright.sync_api import Page, expect
 
 from benchmarks.browser import chromium, serving
-from benchmarks.waits import questions
+from benchmarks.waits.questions import questions
 from tsf_core.api import Session
 from tsf_core.review.prepare import prepare
 from tsf_core.review.wording import percent, span

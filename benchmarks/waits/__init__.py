@@ -1,0 +1,1 @@
+"""The time that users wait. `python -m benchmarks.waits --help` says how to measure it."""
