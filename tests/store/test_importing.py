@@ -150,13 +150,21 @@ def test_the_command_reports_and_saves_rejected_rows(tmp_path, workspace):
     assert len(workspace.open("mine").outcomes()) == 1
 
 
-@pytest.mark.parametrize("ids", [("7124", "3569", "4735"), ("TNFA", "BSF2", "SEPT2")])
+@pytest.mark.parametrize(
+    "ids", [("7124", "3569", "4735"), ("TNFA", "BSF2", "SEPT2"), ("TNFA", "BSF_2", "SEPT_2")]
+)
 def test_a_column_of_a_teams_own_ids_leads_to_no_other_gene(imported, base, ids):
     rows = zip(["IL6", "TNF", "Project X"], ids, "123", strict=True)
     result = imported(base, attributes="target,target id,size\n" + "\n".join(map(",".join, rows)))
     assert result.rows("attributes", "target", "value") == {("IL6", 1), ("TNF", 2)}
     assert "'Project X' is not in the dataset" in result.reasons[4]
     assert "matched by name" in result.notes
+
+
+@pytest.mark.parametrize(("header", "expected"), [("target id", set()), ("entrez", {("TNF", 2)})])
+def test_ids_beside_unknown_names_need_a_telling_header(imported, base, header, expected):
+    result = imported(base, attributes=f"target,{header},size\nProject X,7124,2\nIL6,,1\n")
+    assert result.rows("attributes", "target", "value") == {("IL6", 1), *expected}
 
 
 def test_an_entrez_id_that_agrees_elsewhere_stands_in_for_an_unknown_name(imported, base):

@@ -25,6 +25,10 @@ class Match:
     candidates: tuple[int, ...] = ()
     inexact: bool = False  # found by completing or correcting the text, so say what was read
 
+    @property
+    def likely(self) -> tuple[int, ...]:
+        return self.candidates if self.entity is None else (self.entity,)
+
 
 class Vocabulary:
     """Names of one kind of thing.

@@ -70,13 +70,13 @@ def test_dates_are_no_categories(imported, date):
 
 
 @pytest.mark.parametrize(
-    "text", [",ours,size\n1,IL6,5\n2,IL6,7\n", ",ours,size\n3569,TNF,5\n7124,IL6,7\n"]
+    "rows", ["1,IL6,5\n2,IL6,7", "7124,IL6,7\n3569,TNF,5", "1,IL6,5\n2,IL6,7\n3569,TNF,3"]
 )
-def test_row_numbers_are_not_taken_for_entrez_ids(imported, base, text):
+def test_row_numbers_are_not_taken_for_entrez_ids(imported, base, rows):
     with pytest.raises(UserError, match="no target column"):
-        imported(base, attributes=text)
+        imported(base, attributes=f",ours,size\n{rows}\n")
 
 
 def test_entrez_ids_may_stand_under_no_header(imported, base):
-    result = imported(base, attributes=",size\n3569,5\n7124,7\n")
+    result = imported(base, attributes=",class,size\n3569,Secreted,5\n7124,Other,7\n")
     assert result.rows(*VALUES) == {("IL6", "size", 5), ("TNF", "size", 7)}

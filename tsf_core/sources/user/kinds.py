@@ -79,21 +79,23 @@ KINDS = {
 def _find_genes(table: Table, axes: list[str]) -> None:
     """Matrices often leave the gene column unnamed, and GTEx and HPA call the symbol otherwise."""
     unnamed = _FIRST_COLUMN in table.cells and not table.columns.keys() & TARGET.keys()
-    if axes == ["target"] and unnamed and not _starts_with_row_numbers(table.cells):
+    if axes == ["target"] and unnamed and not _starts_with_row_numbers(table):
         table.columns["target"] = _FIRST_COLUMN
     symbols = [each for each in table.others if header_key(each) in ("genename", "description")]
     if symbols and "target_id" not in table and table["target"].str.match(ENSEMBL_ID).any():
         table.columns |= {"target_id": table.columns["target"], "target": symbols[0]}
 
 
-def _starts_with_row_numbers(cells: pd.DataFrame) -> bool:
+def _starts_with_row_numbers(table: Table) -> bool:
     """R and pandas write them under no header, and they would pass for Entrez ids."""
-    first = cells[_FIRST_COLUMN]
+    first = table.cells[_FIRST_COLUMN]
     if not first.str.fullmatch("[0-9]{1,9}").all():
         return False
-    others = cells.drop(columns=_FIRST_COLUMN).items()
-    has_names = any(texts.is_unique and texts.str.match("[A-Za-z]").all() for _, texts in others)
-    return has_names or bool(first.astype(int).diff().iloc[1:].eq(1).all())
+    steps = first.astype(int).diff().iloc[1:]
+    names = [texts for _, texts in table.others.items() if texts.str.match("[A-Za-z]").all()]
+    # A subset's numbers skip but still rise. Sorted by another column, they lie beside the genes.
+    beside_genes = any(texts.is_unique or steps.gt(0).all() for texts in names)
+    return beside_genes or bool(steps.eq(1).all())
 
 
 def _reject_malformed(table: Table, axes: list[str]) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 from tsf_core.names.dates import DATE
 from tsf_core.names.spelling import indication_key, target_key
 from tsf_core.names.vocabulary import MAX_NAME_LENGTH
-from tsf_core.sources.user.columns import ENSEMBL_ID
+from tsf_core.sources.user.columns import ENSEMBL_ID, header_key
 from tsf_core.sources.user.table import Table, is_blank
 from tsf_core.store.importing.draft import Draft
 from tsf_core.store.importing.new_names import add_indications, add_targets
@@ -24,7 +24,7 @@ MAX_SUGGESTED = 25  # names of one column; a search takes a twentieth of a secon
 MAX_NEAR_MISSES = 3
 
 _AN_ID = r"(?i)[a-z_]*[:_]?[a-z]?[0-9]{4,}(?:\.[0-9]+)?|[0-9]+|hgnc:[0-9]+|https?://.*"
-_PUBLIC_ID = r"(?i)ensg[0-9]|[cd][0-9]{6}|[a-z]+_[a-z]?[0-9]+$|\w+:"
+_PUBLIC_ID = r"(?i)ensg[0-9]|[cd][0-9]{6}|[a-z]+_[a-z]?[0-9]{4,}$|\w+:"
 
 
 @dataclass(frozen=True)
@@ -73,11 +73,14 @@ class Matcher:
         names, given = self.draft.names(axis), spelled[_is_local(spelled["id"])]
         by_name, by_id = names.resolve(given["name"]), names.resolve(given["id"])
         agrees = by_name.eq(by_id).fillna(False)[by_name.notna()]
-        if agrees.empty or agrees.mean() >= 0.5 or by_id.isna().all():
+        header = table.columns.get(f"{axis}_id", "")
+        # Where no name can vouch for the ids, a header such as `Entrez` still can.
+        unvouched = given["name"].ne("").any() and header_key(header) == f"{axis}id"
+        if by_id.isna().all() or not (unvouched if agrees.empty else agrees.mean() < 0.5):
             return spelled
         table.notes.append(
-            f"The ids under {table.columns[f'{axis}_id']} mostly disagree with the names beside "
-            "them, so rows are matched by name."
+            f"The ids under {header} mostly disagree with the names beside them, so rows are "
+            "matched by name."
         )
         misleading = spelled.index.isin(by_id.dropna().index)
         return spelled.assign(id=spelled["id"].mask(misleading, ""))
@@ -126,8 +129,7 @@ class Matcher:
         for place, name in enumerate(lost.itertuples()):
             candidates: tuple[str, ...] = ()
             if place < MAX_SUGGESTED and not (name.is_id and name.plain):
-                match = self.draft.names(axis).match(name.text)
-                keys = match.candidates if match.entity is None else (match.entity,)
+                keys = self.draft.names(axis).match(name.text).likely
                 candidates = tuple(labels[list(keys[:MAX_NEAR_MISSES] if name.plain else keys)])
             report.unmatched.append(Unmatched(axis, name.text, name.rows, name.why, candidates))
             offer = f" Did you mean {' or '.join(candidates)}?" if candidates else ""
