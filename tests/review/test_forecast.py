@@ -70,7 +70,7 @@ def test_a_target_with_no_history_gets_a_wider_interval(small, small_tables, var
 def test_a_pair_with_no_support_says_what_it_rests_on(small):
     ranking = Ranking(small, indication=small.outcomes()["indication"].value_counts().idxmin())
     rows = ranking.table(Filters(support="all")).query("evidence == '' and not near_precedent")
-    assert set(rows["reason"]) == {RELATED_EVIDENCE, "Track record alone"}
+    assert set(rows["reason"]) >= {RELATED_EVIDENCE, "Track record alone"}
     row = rows[rows["reason"] == RELATED_EVIDENCE].iloc[0]
     *_, caution = Hypothesis(small, *row[PAIR], MODELS[HEADLINE]).cautions()
     assert caution.endswith("track record and evidence in related diseases.")

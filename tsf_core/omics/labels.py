@@ -11,7 +11,7 @@ from tsf_core.sources.tables import NON_CANCER
 from tsf_core.store.dataset import Dataset
 
 PAPER, FROM_OUTCOMES = "Rouillard 2018", "Dataset outcomes"
-SUCCEEDED, FAILED, UNLABELLED = "Succeeded", "Failed", "Unlabelled"
+SUCCESS, FAILURE, UNLABELLED = "Succeeded", "Failed", "Unlabelled"
 FEWEST = 5  # of each outcome: one for every fold
 
 
@@ -50,7 +50,7 @@ class Labels:
 
     def outcome(self, targets: pd.Index) -> pd.Series:
         """Each target's label, in a word."""
-        words = self.succeeded.map({True: SUCCEEDED, False: FAILED})
+        words = self.succeeded.map({True: SUCCESS, False: FAILURE})
         return words.reindex(targets).fillna(UNLABELLED)
 
 

@@ -77,17 +77,17 @@ class NestedStudy:
         return [
             Task(
                 Saved(self.dataset, "expression-repeat", **settings, repeat=repeat),
-                partial(_train_repeat, self, repeat),
+                partial(_train_repeat, self.dataset, self.labels, self.design, repeat),
                 f"Expression classifier, repeat {repeat + 1} of {repeats}",
             )
             for repeat in range(repeats)
         ]
 
 
-def _train_repeat(study: NestedStudy, repeat: int) -> Parts:
+def _train_repeat(dataset: Dataset, labels: str, design: Design, repeat: int) -> Parts:
     from tsf_core.omics.training import train_repeat  # reading saved repeats needs no numba
 
-    return train_repeat(study.dataset, study.labels, study.design, repeat)
+    return train_repeat(dataset, labels, design, repeat)
 
 
 @lru_cache(maxsize=4)

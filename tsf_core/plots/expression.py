@@ -4,13 +4,13 @@ import numpy as np
 import plotly.graph_objects as go
 
 from tsf_core.omics.heatmap import Heatmap
-from tsf_core.omics.labels import FAILED, SUCCEEDED, UNLABELLED
+from tsf_core.omics.labels import FAILURE, SUCCESS, UNLABELLED
 from tsf_core.omics.logistic import success_share
 from tsf_core.omics.profile import Profile
 from tsf_core.plots.theme import BAD, BLUE, GOOD, GREY, literal, literals, styled
 
 SCORE_AXIS = "Balanced score (0.5 is a typical phase III target)"
-OUTCOME_COLOURS = {SUCCEEDED: GOOD, FAILED: BAD, UNLABELLED: GREY}
+OUTCOME_COLOURS = {SUCCESS: GOOD, FAILURE: BAD, UNLABELLED: GREY}
 # Lighter than the markers, which must stand out on it. The plot is white in either theme.
 _BACKGROUND = [[0, "#E8834A"], [0.5, "#E8E6E1"], [1, "#4FA3D6"]]
 _VEIL = [[0, "rgba(255, 255, 255, 0.8)"], [1, "rgba(255, 255, 255, 0)"]]
@@ -59,7 +59,7 @@ def heatmap_figure(
         showscale=False,
         hoverinfo="skip",
     )
-    for succeeded, outcome, symbol in [(True, SUCCEEDED, "circle"), (False, FAILED, "x")]:
+    for succeeded, outcome, symbol in [(True, SUCCESS, "circle"), (False, FAILURE, "x")]:
         points = heatmap.points[heatmap.points["succeeded"] == succeeded]
         figure.add_scatter(
             x=points["mean"],

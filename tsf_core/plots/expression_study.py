@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from tsf_core.omics.labels import FAILED, SUCCEEDED, UNLABELLED
+from tsf_core.omics.labels import FAILURE, SUCCESS, UNLABELLED
 from tsf_core.omics.pairs import BINS, Pairs
 from tsf_core.plots.expression import OUTCOME_COLOURS, SCORE_AXIS
 from tsf_core.plots.theme import BAD, BLUE, DOTTED, FAINT, GOOD, SKY, literals, styled, translucent
 
 _UNIT = {"range": [0, 1.01]}
-_DASHES = {SUCCEEDED: "solid", FAILED: "dash", UNLABELLED: "dot"}
+_DASHES = {SUCCESS: "solid", FAILURE: "dash", UNLABELLED: "dot"}
 _HEIGHT = 320
 
 

@@ -1,7 +1,5 @@
 """From the names that people type to a dataset's keys, or to the reason why there is none."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
 from tsf_core.errors import UserError
@@ -39,14 +37,8 @@ def identify(dataset: Dataset, typed: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(keys).assign(note=joined(*notes))
 
 
-def suggestions(dataset: Dataset, axis: str, text: str) -> tuple[int, ...]:
-    match = dataset.names(axis).match(text)
-    return match.candidates if match.entity is None else (match.entity,)
-
-
-def why_unmatched(
-    dataset: Dataset, axis: str, text: str, likely: Sequence[int], *, offer: bool = True
-) -> str:
+def why_unmatched(dataset: Dataset, axis: str, match: Match, *, offer: bool = True) -> str:
+    text, likely = match.text, match.likely
     if not text.strip():
         return f"No {axis} is given."
     if not likely:
@@ -58,5 +50,5 @@ def why_unmatched(
 
 def _remark(dataset: Dataset, axis: str, match: Match) -> str:
     if match.entity is None:
-        return why_unmatched(dataset, axis, match.text, match.candidates)
+        return why_unmatched(dataset, axis, match)
     return f"Read {match.text!r} as {dataset.labels(axis)[match.entity]}." if match.inexact else ""

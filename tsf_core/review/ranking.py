@@ -114,11 +114,12 @@ def _scored(
     usual = expit(logit(rows["probability"]) - own.sum(axis=1))
     strongest = own.columns[own.to_numpy().argmax(axis=1)]
     telling = own.max(axis=1).gt(0) & (supported | (strongest == RELATED_EVIDENCE))
+    record = np.where(own[RELATED_EVIDENCE] == 0, "Track record alone", "Track record")
     return rows.assign(
         usual=usual,
         odds_ratio=np.exp(own.sum(axis=1)),
         evidence=_types_found(dataset, found),
-        reason=np.where(telling, strongest, "Track record alone"),
+        reason=np.where(telling, strongest, record),
     ), found
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import pandas as pd
 
-from tsf_core.review.naming import identify, suggestions, why_unmatched
+from tsf_core.review.naming import identify, why_unmatched
 from tsf_core.review.shortlist_edits import require_room
 from tsf_core.sources.tables import PAIR
 from tsf_core.store.dataset import Dataset
@@ -101,10 +101,10 @@ def unmatched(dataset: Dataset, row: Row) -> list[str]:
 
 def obstacle(dataset: Dataset, row: Row, *, offer: bool = True) -> str:
     """Why a row cannot be looked up, if it cannot."""
-    texts = {axis: getattr(row, axis).name for axis in unmatched(dataset, row)}
+    names = {axis: getattr(row, axis) for axis in unmatched(dataset, row)}
     reasons = (
-        why_unmatched(dataset, axis, text, suggestions(dataset, axis, text), offer=offer)
-        for axis, text in texts.items()
+        why_unmatched(dataset, axis, dataset.names(axis).match(name.name), offer=offer)
+        for axis, name in names.items()
     )
     return " ".join(filter(None, [row.problem, *reasons]))
 

@@ -36,7 +36,7 @@ class Job:
         except (UserError, OSError) as error:
             self.problem = str(error)
         except Exception:
-            if not self.cancelled.is_set():  # else its workers may have been stopped under it
+            if not _shutting_down.is_set():  # else its workers were stopped under it
                 logging.getLogger(__name__).exception("A background job failed")
             self.problem = "This stopped on an unexpected error, which the server's log describes."
         finally:
@@ -49,7 +49,7 @@ class Job:
 
 
 _jobs: dict[Hashable, Job] = {}
-_starting = threading.Lock()
+_starting, _shutting_down = threading.Lock(), threading.Event()
 
 
 def start(key: Hashable, work: Work) -> Job:
@@ -70,6 +70,7 @@ def running(key: Hashable) -> bool:
 async def lifespan(app: object) -> AsyncIterator[None]:
     """When the server stops, so do its jobs and their worker processes."""
     yield
+    _shutting_down.set()
     for job in list(_jobs.values()):
         job.cancelled.set()
     for worker in multiprocessing.active_children():

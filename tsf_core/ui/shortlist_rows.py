@@ -11,7 +11,7 @@ from tsf_core.names.vocabulary import MAX_NAME_LENGTH
 from tsf_core.review import shortlist as names
 from tsf_core.review import shortlist_edits as edits
 from tsf_core.review import wording
-from tsf_core.review.naming import MOST_OFFERED, suggestions
+from tsf_core.review.naming import MOST_OFFERED
 from tsf_core.review.shortlist_review import Review
 from tsf_core.sources.tables import PHASE_NAMES
 from tsf_core.store.dataset import Dataset
@@ -61,7 +61,7 @@ def _name_choices(dataset: Dataset, shortlist: Shortlist, row: Row, axis: str) -
             desk.change(shortlist, mend(names.read_name(dataset, axis, typed)))
 
     with st.container(horizontal=True, gap="xsmall"):
-        for entity in suggestions(dataset, axis, text)[:MOST_OFFERED]:
+        for entity in dataset.names(axis).match(text).likely[:MOST_OFFERED]:
             name = names.name_of(dataset, axis, entity, text)
             label = choice_label(dataset, axis, entity)
             desk.edit_button(label, f"{key}-{entity}", shortlist, mend(name))

@@ -78,7 +78,7 @@ class PrecedentFit(ExplainedFit):
         on_all_cores(fill, len(pairs))
         return near
 
-    @one_blas_thread()
+    @one_blas_thread
     def precedents(self, target: int, indication: int) -> pd.DataFrame:
         """A weight is how much the score would fall were that outcome merely average."""
         pair = pd.DataFrame({"target": [target], "indication": [indication]})
@@ -188,7 +188,7 @@ class PrecedentFit(ExplainedFit):
     def _likeness_to_all(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         return self._process.likeness(batch, np.arange(len(self._outcomes))[None])
 
-    @one_blas_thread()
+    @one_blas_thread
     def _joint(self, pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """The covariance of the pairs' local predictors' errors, and the predictors."""
         process, variances = self._process, self._state.variances

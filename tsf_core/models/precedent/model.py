@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from tsf_core.errors import UserError
 from tsf_core.models.interface import Model
+from tsf_core.models.precedent.batches import one_blas_thread
 from tsf_core.models.precedent.fit import PrecedentFit
 from tsf_core.models.precedent.state import State
 from tsf_core.progress import SILENT, Progress
@@ -32,8 +33,8 @@ class Precedent(Model):
 
         if len(outcomes) < 2:
             raise UserError("There are too few launched or failed pairs to learn from.")
-        # The matrices are too small to gain from threads, which would change the rounding.
-        with threadpool_limits(1):
+        # Threads would also change the rounding. SciPy's own BLAS may have only just been loaded.
+        with one_blas_thread, threadpool_limits(1):
             state = train(dataset, outcomes, self.steps, self.seed, progress)
         return PrecedentFit(dataset, outcomes, state)
 
