@@ -30,10 +30,15 @@ def _steps(dataset: Dataset) -> Iterator[Step]:
                 latent_map = LatentMap(dataset, axis, scope, blind)
                 yield "maps", f"Map of {axis}s ({scope})", latent_map.compute
     for scope in SCOPES:
-        yield "benchmark", f"Backtest ({scope})", Backtest(dataset, scope).run
+        yield "benchmark", f"Backtest ({scope})", partial(_backtest, Backtest(dataset, scope))
         yield "benchmark", f"Benchmark ({scope})", Benchmark(dataset, scope).run
     yield "benchmark", "Number of factors", factor_sweep(dataset).run
     yield "expression", "Expression study", partial(prepare_expression, dataset)
+
+
+def _backtest(test: Backtest, progress: Progress) -> None:
+    test.run(progress)
+    test.differences(HEADLINE)
 
 
 def prepare(
