@@ -52,11 +52,12 @@ def log_odds_parts(
     return pd.DataFrame(parts, pairs.index, names)
 
 
-def explain(engine: Forecaster, pair: pd.DataFrame) -> Explanation | None:
+def explain(engine: Forecaster, pair: pd.DataFrame, found: pd.Series) -> Explanation | None:
+    """`found` says which sources have a finding for the pair."""
     fit, dataset = engine.fit, engine.subject.dataset
     if not isinstance(fit, ExplainedFit):
         return None
-    reasons, found = fit.reasons(pair), dataset.pair_evidence(pair).iloc[0].eq(1)
+    reasons = fit.reasons(pair)
     steps = log_odds_parts(engine, pair, reasons, engine.scale(pair, engine.scores(pair))).iloc[0]
     steps = steps[[True] * reasons.record.shape[1] + list(found | reasons.evidence.iloc[0].ne(0))]
     parts = pd.Series(np.diff(expit(steps.cumsum()), prepend=0), steps.index)

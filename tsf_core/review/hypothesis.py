@@ -92,7 +92,7 @@ class Hypothesis:
     def explanation(self) -> Explanation | None:
         """None if the model cannot give reasons."""
         self.prepare()
-        return explain(self.engine, self.pair)
+        return explain(self.engine, self.pair, self.evidence["state"].eq("found").sort_index())
 
     @property
     def accuracy(self) -> str:

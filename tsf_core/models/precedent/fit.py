@@ -1,7 +1,7 @@
 """Scores, reasons and precedents from a fitted precedent model."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from tsf_core.models.interface import (
 )
 from tsf_core.models.precedent.batches import on_all_cores, one_blas_thread
 from tsf_core.models.precedent.covariates import Covariates, Kind
-from tsf_core.models.precedent.kernel import LEVELS, covariance, levels
+from tsf_core.models.precedent.kernel import LEVELS, covariance
 from tsf_core.models.precedent.near import has_near, is_near
 from tsf_core.models.precedent.process import Batch, Local, Process
 from tsf_core.models.precedent.state import State
@@ -28,11 +28,9 @@ from tsf_core.store.dataset import Dataset
 _FOR_SD, _FOR_EXPLAINING = 16, 256  # how many of the nearest outcomes are used
 
 
-@dataclass(frozen=True)
-class _Pass:
+class _Pass(NamedTuple):
     """All that one pass over the outcomes gives for some pairs."""
 
-    keys: pd.Index
     covariates: np.ndarray
     terms: np.ndarray
     variance: np.ndarray
@@ -55,7 +53,7 @@ class PrecedentFit(ExplainedFit):
         self._pulls = self._process.grid(state.pull)
         self._tried = self._process.grid(np.ones(len(outcomes)))
         self._intercept, self._slope, self._bonus = state.link.tolist()
-        self._latest: _Pass | None = None
+        self._latest: tuple[np.ndarray, _Pass] | None = None
 
     def arrays(self) -> dict[str, np.ndarray]:
         return self._state.arrays()
@@ -73,7 +71,7 @@ class PrecedentFit(ExplainedFit):
         near = np.empty(len(pairs), dtype=bool)
 
         def fill(rows: slice) -> None:
-            near[rows] = has_near(self._process.batch(pairs.iloc[rows]), self._tried)
+            near[rows] = has_near(self._process, self._tried, pairs.iloc[rows])
 
         on_all_cores(fill, len(pairs))
         return near
@@ -132,16 +130,20 @@ class PrecedentFit(ExplainedFit):
         return Scores(np.array([mean]), scores.sd[:1] * np.sqrt(remaining))
 
     def _pass(self, pairs: pd.DataFrame) -> _Pass:
-        """The latest is kept, because callers ask for scores and then for their reasons."""
-        keys, latest = pair_index(pairs), self._latest
-        if latest and latest.keys.equals(keys):
-            return latest
+        """Callers ask for a pair's score from each phase, and then for its reasons."""
+        keys, first, which = np.unique(pair_index(pairs), return_index=True, return_inverse=True)
+        latest = self._latest
+        if not (latest and np.array_equal(latest[0], keys)):
+            self._latest = latest = keys, self._new_pass(pairs.iloc[first])
+        return _Pass(*(sums[which] for sums in latest[1]))
+
+    def _new_pass(self, pairs: pd.DataFrame) -> _Pass:
         covariates, terms = self._covariates.of(pairs), np.empty((len(pairs), LEVELS, LEVELS))
         variance = np.empty(len(pairs))
 
         def fill(rows: slice) -> None:
             batch = self._process.batch(pairs.iloc[rows])
-            terms[rows] = batch.sum(self._pulls, levels, levels)
+            terms[rows] = batch.sum(self._pulls)
             local = self._process.local(batch, _FOR_SD)
             novelty = self._novelty(covariates[rows], local)
             variance[rows] = local.variance + np.vecdot(
@@ -149,8 +151,7 @@ class PrecedentFit(ExplainedFit):
             )
 
         on_all_cores(fill, len(pairs))
-        self._latest = latest = _Pass(keys, covariates, terms, variance)
-        return latest
+        return _Pass(covariates, terms, variance)
 
     def _parts(
         self, pairs: pd.DataFrame, terms: np.ndarray, covariates: np.ndarray

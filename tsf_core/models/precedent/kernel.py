@@ -49,11 +49,14 @@ class Likeness:
     def among_known(self) -> np.ndarray:
         return self.to_known(self.known)
 
-    def to_known(self, keys: np.ndarray) -> np.ndarray:
-        """A row for each of `keys`, and a column for each one that has an outcome."""
-        products = self._in_large[keys] @ self._large
-        products += (self.profiles[keys] @ self._small).toarray()
-        products[keys[:, None] == self.known] = 1
+    def to_known(self, keys: np.ndarray, only: np.ndarray | None = None) -> np.ndarray:
+        """A row for each of `keys`, and a column for each of `known`, or `only` those places."""
+        large, small, known = self._large, self._small, self.known
+        if only is not None:
+            large, small, known = large.take(only, axis=1), small[:, only], known[only]
+        products = self._in_large[keys] @ large
+        products += (self.profiles[keys] @ small).toarray()
+        products[keys[:, None] == known] = 1
         return products
 
     def among(self, keys: np.ndarray) -> np.ndarray:
@@ -68,5 +71,5 @@ class Likeness:
             table = self.among_known
         else:  # a lookup need not wait for all of that
             used, keys = np.unique(keys, return_inverse=True)
-            table = self.to_known(self.known[used])[:, used]
+            table = self.to_known(self.known[used], only=used)
         return table.take(keys[..., None] * len(table) + keys[..., None, :])

@@ -66,7 +66,7 @@ def leave_out(
         freed = np.linalg.solve(local.among, design[local.rows] @ shift[..., None])[..., 0]
         handed = own * local.shares + freed
 
-        terms[rows] = batch.sum(grid, levels, levels)
+        terms[rows] = batch.sum(grid)
         targets, indications = map(levels, process.likeness(batch, local.rows))
         terms[rows] += np.einsum("apn,bpn->pab", targets * handed, indications) - own[..., None]
         effects[rows] = fitted - shift

@@ -4,7 +4,6 @@ Sums over all outcomes go through the small matrices of targets and of indicatio
 would need the inverse is worked out from a pair's nearest outcomes.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,12 +12,10 @@ import pandas as pd
 from scipy import sparse
 
 from tsf_core.models.precedent.batches import runs
-from tsf_core.models.precedent.kernel import Likeness, blend, covariance
+from tsf_core.models.precedent.kernel import Likeness, blend, covariance, levels
 from tsf_core.sources.tables import pair_index
 
 _HEAT = 16  # outcomes that compete for one place in the first round of `_largest`
-
-Kernels = Callable[[np.ndarray], np.ndarray]  # from likeness, on a new first axis
 
 
 @dataclass(frozen=True)
@@ -30,14 +27,12 @@ class Batch:
     which: np.ndarray  # each pair's row of `indications`
     own: np.ndarray  # the row of the pair's own outcome, or -1
 
-    def sum(
-        self, grid: sparse.csr_array, of_targets: Kernels, of_indications: Kernels
-    ) -> np.ndarray:
-        """Pairs x target kernels x indication kernels: their product, summed over a grid."""
-        kernels = of_indications(self.indications)
+    def sum(self, grid: sparse.csr_array) -> np.ndarray:
+        """Pairs x target levels x indication levels: their product, summed over a grid."""
+        kernels = levels(self.indications)
         spread = (grid @ kernels.transpose(2, 1, 0).reshape(grid.shape[1], -1)).T.copy()
         spread = spread.reshape(-1, len(kernels), grid.shape[0])[self.which]
-        return np.vecdot(of_targets(self.targets).swapaxes(0, 1)[:, :, None], spread[:, None])
+        return np.vecdot(levels(self.targets).swapaxes(0, 1)[:, :, None], spread[:, None])
 
 
 @dataclass(frozen=True)
