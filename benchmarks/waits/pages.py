@@ -21,13 +21,20 @@ _WATCH = """() => {
     window.began = window.ended = null;
     for (const kind of ['keydown', 'click'])
         addEventListener(kind, () => window.began = performance.now(), true);
-    let ran = false;
-    const changes = new MutationObserver(() => ran = true);
-    changes.observe(app, {attributeFilter: ['data-test-script-state']});
+    let ran = false, changed = null;
+    const changes = new MutationObserver(records => {
+        ran ||= records.some(record => record.type === 'attributes');
+        changed = performance.now();
+    });
+    const attributeFilter = ['data-test-script-state'];
+    changes.observe(app, {attributeFilter, childList: true, subtree: true});
     const watch = setInterval(() => {
-        const running = app.dataset.testScriptState !== 'notRunning';
-        if (ran && !running && !document.querySelector('[data-testid=stSkeleton]')) {
-            window.ended = performance.now();
+        if (app.dataset.testScriptState !== 'notRunning') return;
+        if (document.querySelector('[data-testid=stSkeleton]')) return;
+        // A very short run is drawn in one go, and never shown as running.
+        const still = window.began && changed > window.began && performance.now() - changed > 2000;
+        if (ran || still) {
+            window.ended = ran ? performance.now() : changed;
             clearInterval(watch);
             changes.disconnect();
         }

@@ -10,6 +10,7 @@ from functools import cached_property
 from threadpoolctl import ThreadpoolController
 
 _PAIRS = 200
+_THREADS = min(os.cpu_count() or 1, 8)  # each has working arrays of its own
 
 
 def runs(count: int, length: int) -> list[slice]:
@@ -47,5 +48,5 @@ one_blas_thread = _OneBlasThread()
 
 
 def on_all_cores(work: Callable[[slice], None], pairs: int) -> None:
-    with one_blas_thread, ThreadPoolExecutor(os.cpu_count()) as threads:
+    with one_blas_thread, ThreadPoolExecutor(_THREADS) as threads:
         list(threads.map(work, runs(pairs, _PAIRS)))
