@@ -1,7 +1,9 @@
 """TSF for notebooks and scripts. The commands go through this too."""
 
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -38,13 +40,9 @@ class Session:
         """One pair's forecast, reasons and evidence. An unknown name raises `UserError`."""
         if phase not in (None, *PHASES):
             raise UserError(f"The phase must be 1, 2 or 3, not {phase!r}.")
-        hypothesis = Hypothesis(
-            self.dataset,
-            find(self.dataset, "target", target),
-            find(self.dataset, "indication", indication),
-            find_model(self.dataset, model),
-            phase,
-        )
+        with ThreadPoolExecutor() as threads:  # the first search of each kind builds its index
+            gene, disease = threads.map(partial(find, self.dataset), PAIR, (target, indication))
+        hypothesis = Hypothesis(self.dataset, gene, disease, find_model(self.dataset, model), phase)
         hypothesis.prepare(self.progress)
         return hypothesis
 

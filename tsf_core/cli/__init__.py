@@ -35,8 +35,15 @@ app.command("import")(importing.import_data)
 app.command()(expression.expression)
 
 
+@app.callback()
+def _collect_less_garbage(context: typer.Context) -> None:
+    """A short command would spend a tenth of its time on that, while importing and exiting."""
+    if context.invoked_subcommand != "app":
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+
+
 def main() -> None:
-    atexit.register(gc.freeze)  # collecting garbage on the way out would take a tenth of a second
     try:
         app()
     except (UserError, OSError) as error:
