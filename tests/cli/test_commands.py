@@ -3,7 +3,10 @@ import sys
 from io import StringIO
 
 import pandas as pd
+import psutil
 import pytest
+
+from tests.docs import shell_variables
 
 
 @pytest.mark.parametrize(
@@ -88,6 +91,19 @@ def test_a_mistake_is_one_message(tsf, small, command, message):
     result = tsf(*command.split(), on=small)
     assert (result.code, result.out) == (1, "")
     assert message in result.err
+
+
+def test_a_command_that_is_told_to_stop_leaves_no_workers(variant, workspace):
+    line = ["tsf", "benchmark", "--scheme", "random", "--dataset", variant().name]
+    variables = shell_variables(workspace.root) | {"LOKY_MAX_CPU_COUNT": "2"}
+    with psutil.Popen(line, env=variables, stderr=subprocess.PIPE, text=True) as command:
+        next(report for report in command.stderr if "10%" in report)
+        workers = command.children()
+        command.terminate()
+        assert command.wait(30) == 143
+        _, alive = psutil.wait_procs(workers, timeout=10)
+    assert len(workers) >= 2
+    assert [worker for worker in alive if worker.status() != psutil.STATUS_ZOMBIE] == []
 
 
 def test_help_imports_nothing_heavy():

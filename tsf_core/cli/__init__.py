@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import signal
 import sys
 
 import typer
@@ -36,11 +37,14 @@ app.command()(expression.expression)
 
 
 @app.callback()
-def _collect_less_garbage(context: typer.Context) -> None:
-    """A short command would spend a tenth of its time on that, while importing and exiting."""
-    if context.invoked_subcommand != "app":
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+def _before_a_command(context: typer.Context) -> None:
+    if context.invoked_subcommand == "app":
+        return
+    # Unwind when told to stop, so that worker processes stop too.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    # A short command would spend a tenth of its time collecting garbage, on its way in and out.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def main() -> None:
