@@ -2,7 +2,6 @@ import streamlit as st
 
 from tsf_core.review.forecast import CAVEAT
 from tsf_core.review.hypothesis import Hypothesis
-from tsf_core.review.status import busiest_trials
 from tsf_core.ui import forecast_panel as panel
 from tsf_core.ui import frame
 from tsf_core.ui.display import table
@@ -11,6 +10,7 @@ from tsf_core.ui.links import link, pair_state
 from tsf_core.ui.model_picker import pick_model
 from tsf_core.ui.pickers import lazy_tabs, pick_indication, pick_target
 from tsf_core.ui.shortlist_desk import add_button
+from tsf_core.ui.start_panel import start_panel
 from tsf_core.ui.text import plain
 from tsf_core.ui.what_if_panel import what_if_panel
 
@@ -25,18 +25,7 @@ with right:
     model = pick_model(dataset)
 
 if target is None or indication is None:
-    st.title("How likely is this target to reach the market?", anchor=False)
-    st.markdown("Type a target and an indication above, or start from a pair now in trials.")
-    examples = busiest_trials(dataset)
-    for row in examples.itertuples():
-        title = plain(f"{row.symbol} in {row.disease}")
-        link(dataset, "lookup", title, **pair_state(dataset, row.target, row.indication))
-    if len(examples):  # fit while the first question is being typed
-        first = Hypothesis(
-            dataset, examples["target"].iloc[0], examples["indication"].iloc[0], model
-        )
-        if not first.engine.obstacle():
-            panel.prepared(first.engine, first.pair)
+    start_panel(dataset, model)
     st.stop()
 
 hypothesis = Hypothesis(dataset, target, indication, model)

@@ -8,16 +8,17 @@ from typing import Annotated
 
 import pandas as pd
 import typer
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, ViewportSize
 
 from benchmarks.browser import chromium
 from benchmarks.waits.commands import time_api, time_commands, twice
-from benchmarks.waits.pages import first_start, time_pages
+from benchmarks.waits.pages import first_start, time_link, time_pages
 from benchmarks.waits.questions import Timing
 from tsf_core.sources.simulated import Simulation
 from tsf_core.store.workspace import BUILT_IN, SIMULATED, Workspace
 
 FULL = Simulation(targets=21_437, indications=2211, pairs=9000, sources=17, evidence=3_000_000)
+PROJECTOR = ViewportSize(width=1366, height=768)
 GOALS = {
     "A new pair in Lookup": 0.3,
     "Page": 1,
@@ -40,7 +41,9 @@ def timings(browser: Browser, workspace: Workspace, name: str) -> Iterator[Timin
     for part in ["forecasts", "maps", *(["benchmark", "expression"] if studies else [])]:
         yield f"tsf prepare, {part}", twice(home, "prepare", "--only", part, "--dataset", name)
     dataset = workspace.open(name)
-    with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
+    with browser.new_page(viewport=PROJECTOR) as page:
+        yield time_link(page, dataset, home)
+    with browser.new_page(viewport=PROJECTOR) as page:
         yield from time_pages(page, dataset, home)
     yield from time_commands(dataset, home, studies=studies)
     yield from time_api(dataset, home, studies=studies)

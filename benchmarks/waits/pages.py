@@ -16,6 +16,7 @@ from benchmarks.waits.questions import Timing, questions
 from tsf_core.store.dataset import Dataset
 
 FILTERS = {"Rank": "class", "Evidence": "class", "Trials": "area"}
+TYPING = 3000  # milliseconds from the start page to the first name
 _WATCH = """() => {
     const app = document.querySelector('[data-testid=stApp]');
     window.began = window.ended = null;
@@ -48,6 +49,12 @@ def drawn(page: Page, action: Callable[[], object]) -> float:
     action()
     page.wait_for_function("window.ended", polling=50, timeout=30_000)
     return float(page.evaluate("window.ended - window.began")) / 1000
+
+
+def await_text(page: Page, text: str) -> None:
+    """Playwright's own waits look only twice a second, which would be counted."""
+    shown = "text => document.body.textContent.includes(text)"
+    page.wait_for_function(shown, arg=text, polling=50, timeout=300_000)
 
 
 def ask(page: Page, label: str, text: str) -> float:
@@ -89,15 +96,32 @@ def time_page(page: Page, title: str, pairs: pd.DataFrame) -> Iterator[Timing]:
         yield f"Page: {title}, a filter", [widen_filter(page, key) for _ in range(4)]
 
 
-def time_pages(page: Page, dataset: Dataset, home: Path) -> Iterator[Timing]:
-    pairs = questions(dataset, 40).drop_duplicates("target").drop_duplicates("indication")
+def time_link(page: Page, dataset: Dataset, home: Path) -> Timing:
+    """From launching the server to the forecast that a link names."""
+    link = urlencode({"dataset": dataset.name, **questions(dataset, 1).iloc[0]})
     start = time.perf_counter()
     with serving(home) as server:
-        page.goto(f"{server.url}/?{urlencode({'dataset': dataset.name, **pairs.iloc[0]})}")
-        page.get_by_text("Chance of launch from phase").first.wait_for()
-        yield "Server start to first forecast", [time.perf_counter() - start]
-        page.get_by_text("BTF model:").wait_for()
-        yield "A new pair in Lookup", [ask(page, "Target", each) for each in pairs["target"][1:9]]
+        page.goto(f"{server.url}/?{link}")
+        await_text(page, "Chance of launch from phase")
+        return "Server start to first forecast", [time.perf_counter() - start]
+
+
+def time_lookup(page: Page, dataset: Dataset, pairs: pd.DataFrame) -> Iterator[Timing]:
+    await_text(page, "Base rates")
+    page.wait_for_timeout(TYPING)
+    ask(page, "Target", pairs["target"].iloc[0])
+    first = ask(page, "Indication", pairs["indication"].iloc[0])
+    later = [ask(page, "Target", name) for name in pairs["target"][1:13]]
+    yield "A new pair in Lookup", [first, *later]
+    untried = dataset.targets["symbol"].drop(dataset.pipeline["target"]).sample(6, random_state=0)
+    yield "A new pair in Lookup: an untried target", [ask(page, "Target", n) for n in untried]
+
+
+def time_pages(page: Page, dataset: Dataset, home: Path) -> Iterator[Timing]:
+    pairs = questions(dataset, 40).drop_duplicates("target").drop_duplicates("indication")
+    with serving(home) as server:
+        page.goto(f"{server.url}/?{urlencode({'dataset': dataset.name})}")
+        yield from time_lookup(page, dataset, pairs)
         for title in [title for pages in PAGES.values() for _, title, _ in pages][1:]:
             yield from time_page(page, title, pairs)
 
@@ -111,5 +135,5 @@ def first_start(page: Page) -> Timing:
     ):
         page.goto(server.url)
         page.get_by_role("link", name="SIMGENE").first.click()
-        page.get_by_text("BTF model:").wait_for(timeout=300_000)
+        await_text(page, "BTF model:")
         return "First start ever", [time.perf_counter() - start]

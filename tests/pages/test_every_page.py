@@ -1,9 +1,12 @@
+import json
+
 import pytest
 
 import app as dashboard
 from tsf_core.models.fits import saved_models
 from tsf_core.omics.screen import ScreenStudy
 from tsf_core.store.workspace import Workspace
+from tsf_core.validation.base_rates import set_base_rates
 from tsf_core.validation.benchmark import Benchmark
 
 PAIR = {"target": "SIMGENE3", "indication": "Simulated disease 2"}
@@ -51,6 +54,16 @@ def test_every_view_opens_and_is_marked_as_simulated(visit, request, dataset, pa
     assert "Simulated data" in texts(app)
     assert "unexpected error" not in texts(app)
     assert dataset == "bare" or not app.error
+
+
+def test_the_start_page_draws_the_base_rates_in_force(visit, variant, small_tables):
+    settled = small_tables.outcomes.query("status != 'active'")
+    dataset = variant(outcomes=settled, snapshot=small_tables.snapshot.head(0))
+    set_base_rates(dataset, "non-cancer", (0.1, 0.2, 0.5))
+    app = visit("lookup", dataset)
+    [chart] = app.get("plotly_chart")
+    assert json.loads(chart.proto.spec)["data"][0]["text"] == ["10%", "20%", "50%"]
+    assert "set by your team" in texts(app)
 
 
 def test_names_stay_text(visit, small_tables, variant):

@@ -1,9 +1,33 @@
-"""Figures of one forecast."""
+"""Figures of one forecast, and of the base rates that it starts from."""
+
+from collections.abc import Sequence
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from tsf_core.plots.theme import BAD, GOOD, GREY, literals, styled
+from tsf_core.review.wording import percent
+from tsf_core.sources.tables import PHASE_NAMES, PHASES
+
+
+def rates_by_phase(rates: Sequence[float]) -> go.Figure:
+    bars = go.Bar(
+        orientation="h",
+        y=[f"From {PHASE_NAMES[phase]}" for phase in PHASES],
+        x=rates,
+        text=[percent(rate) for rate in rates],
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
+        marker_color=GREY,
+    )
+    return styled(
+        go.Figure(bars),
+        height=200,
+        margin={"t": 0, "r": 30},
+        yaxis_autorange="reversed",
+        xaxis={"title": "Chance of launch", "range": [0, 1], "tickformat": ".0%"},
+    )
 
 
 def waterfall(parts: pd.Series, phase: str) -> go.Figure:

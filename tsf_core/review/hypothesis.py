@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tsf_core.errors import UserError
+from tsf_core.models.catalogue import HEADLINE, MODELS
 from tsf_core.models.fits import Subject
 from tsf_core.models.interface import RELATED_EVIDENCE, ExplainedFit, Model
 from tsf_core.progress import SILENT, Progress
@@ -67,8 +68,10 @@ class Hypothesis:
         scope = self.dataset.indications.at[self.indication, "scope"]
         return forecaster(Subject(self.dataset, self.model, scope))
 
-    def under(self, model: Model) -> "Hypothesis":
-        return replace(self, model=model)
+    @property
+    def second_opinion(self) -> "Hypothesis":
+        """BTF beside the headline model, or the headline model beside any other."""
+        return replace(self, model=MODELS["btf" if self.model == MODELS[HEADLINE] else HEADLINE])
 
     def prepare(self, progress: Progress = SILENT) -> None:
         self.engine.prepare(self.pair, progress)

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from tsf_core.models.catalogue import HEADLINE, MODELS, label
+from tsf_core.models.catalogue import label
 from tsf_core.plots.forecast import waterfall
 from tsf_core.review import wording
 from tsf_core.review.explanation import Explanation
@@ -65,8 +65,7 @@ def answer_panel(hypothesis: Hypothesis) -> None:
 
 
 def second_opinion(hypothesis: Hypothesis) -> None:
-    """BTF beside the headline model, or the headline model beside any other."""
-    other = hypothesis.under(MODELS["btf" if hypothesis.model == MODELS[HEADLINE] else HEADLINE])
+    other = hypothesis.second_opinion
     if prepared(other.engine, other.pair):
         row = other.forecast
         st.markdown(
