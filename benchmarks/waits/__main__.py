@@ -11,13 +11,12 @@ import typer
 from playwright.sync_api import Browser, ViewportSize
 
 from benchmarks.browser import chromium
+from benchmarks.importing import PAPER
 from benchmarks.waits.commands import time_api, time_commands, twice
 from benchmarks.waits.pages import first_start, time_link, time_pages
 from benchmarks.waits.questions import Timing
-from tsf_core.sources.simulated import Simulation
 from tsf_core.store.workspace import BUILT_IN, SIMULATED, Workspace
 
-FULL = Simulation(targets=21_437, indications=2211, pairs=9000, sources=17, evidence=3_000_000)
 PROJECTOR = ViewportSize(width=1366, height=768)
 GOALS = {
     "A new pair in Lookup": 0.3,
@@ -37,7 +36,7 @@ def timings(browser: Browser, workspace: Workspace, name: str) -> Iterator[Timin
     if name in BUILT_IN:
         yield "tsf build", twice(home, "build", name)
     elif name == "full":
-        workspace.save(name, FULL.tables())
+        workspace.save(name, PAPER.tables())
     for part in ["forecasts", "maps", *(["benchmark", "expression"] if studies else [])]:
         yield f"tsf prepare, {part}", twice(home, "prepare", "--only", part, "--dataset", name)
     dataset = workspace.open(name)

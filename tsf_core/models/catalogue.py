@@ -1,27 +1,27 @@
 """The models by name. To add one, implement `Model` and give it a line in `_ENTRIES`."""
 
+from pkgutil import resolve_name
 from typing import Any
 
 from pydantic import ValidationError
 
 from tsf_core.errors import UserError
-from tsf_core.models.baselines.classifiers import Boosting, Forest, Lasso, Logistic
-from tsf_core.models.baselines.soft_impute import SoftImpute
-from tsf_core.models.btf.model import PAPER, Btf
 from tsf_core.models.interface import Model
-from tsf_core.models.precedent.model import Precedent
 
-_ENTRIES: list[tuple[str, str, Model]] = [
-    ("precedent", "Precedent", Precedent()),
-    ("btf", "BTF", Btf()),
-    ("btf-paper", "BTF, paper's settings", PAPER),
-    ("logistic", "Logistic regression", Logistic()),
-    ("lasso", "LASSO", Lasso()),
-    ("forest", "Random forest", Forest()),
-    ("boosting", "Gradient boosting", Boosting()),
-    ("matrix", "Matrix factorization", SoftImpute()),
+# A name, a label, and the class or function in this package that makes the model.
+_ENTRIES = [
+    ("precedent", "Precedent", "precedent.model:Precedent"),
+    ("btf", "BTF", "btf.model:Btf"),
+    ("btf-paper", "BTF, paper's settings", "btf.model:as_in_paper"),
+    ("logistic", "Logistic regression", "baselines.classifiers:Logistic"),
+    ("lasso", "LASSO", "baselines.classifiers:Lasso"),
+    ("forest", "Random forest", "baselines.classifiers:Forest"),
+    ("boosting", "Gradient boosting", "baselines.classifiers:Boosting"),
+    ("matrix", "Matrix factorization", "baselines.soft_impute:SoftImpute"),
 ]
-MODELS = {name: model for name, _, model in _ENTRIES}
+MODELS: dict[str, Model] = {
+    name: resolve_name(f"{__package__}.{maker}")() for name, _, maker in _ENTRIES
+}
 LABELS = {name: label for name, label, _ in _ENTRIES}
 HEADLINE = "precedent"
 

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 from tests.models.btf.planted import conditional, dense
 from tsf_core.errors import UserError
 from tsf_core.models.btf import model as model_module
-from tsf_core.models.btf.model import PAPER, Btf
+from tsf_core.models.btf.model import Btf, as_in_paper
 from tsf_core.models.btf.side import reduced
 
 QUICK = Btf(factors=6, burn_in=60, samples=40, thinning=3, chains=2)
@@ -170,7 +170,7 @@ def test_constant_equal_and_blank_attributes_give_finite_scores(workspace, small
     assert (scores.sd > 0).all()
 
 
-@pytest.mark.parametrize("model", [QUICK, PAPER])
+@pytest.mark.parametrize("model", [QUICK, as_in_paper()])
 @pytest.mark.parametrize("count", [1, 500])
 def test_outcomes_alone_are_enough(workspace, small_tables, outcomes, pairs, model, count):
     names = "sources evidence screened_targets screened_indications attributes tree gene_sets"

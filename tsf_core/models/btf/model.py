@@ -95,17 +95,18 @@ class Btf(Model):
         )
 
 
-PAPER = Btf(
-    factors=11,
-    burn_in=500,
-    samples=300,
-    thinning=1,
-    chains=1,
-    outcome_weight=1,
-    evidence_weight=1,
-    indication_side_information=False,
-    gene_sets=False,
-)
+def as_in_paper() -> Btf:
+    return Btf(
+        factors=11,
+        burn_in=500,
+        samples=300,
+        thinning=1,
+        chains=1,
+        outcome_weight=1,
+        evidence_weight=1,
+        indication_side_information=False,
+        gene_sets=False,
+    )
 
 
 @dataclass(frozen=True, eq=False)
