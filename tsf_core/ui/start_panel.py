@@ -1,5 +1,7 @@
 """Lookup before a pair is named. It loads what the first answer needs while that is typed."""
 
+from functools import lru_cache
+
 import streamlit as st
 
 from tsf_core.models.interface import Model
@@ -40,4 +42,7 @@ def _rehearse(example: Hypothesis) -> None:
     if not example.engine.obstacle() and prepared(example.engine, example.pair):
         for each in (example, example.second_opinion):
             if each.engine.is_ready(each.pair):
-                summary(each)
+                _answer_once(each)
+
+
+_answer_once = lru_cache(maxsize=8)(summary)  # this page runs again for each name typed
